@@ -1,0 +1,1 @@
+"""A vocal coach that listens to singing, alone or inside a band."""

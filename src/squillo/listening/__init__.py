@@ -1,0 +1,1 @@
+"""Where the voice is, its pitch, its sounds and its notes."""

@@ -1,0 +1,1 @@
+"""What the voice is doing, one module a measure."""
