@@ -1,0 +1,1 @@
+"""From an analysis to a lesson: findings, advice, exercises and the report."""

@@ -1,0 +1,112 @@
+"""The lesson: what the coach says about a take. It is also `--json` and the studio's API.
+
+Every string is plain text, ready to show. Times are seconds in the whole recording, also when the
+lesson is about a passage.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Style = Literal["classical", "choral", "pop"]
+Topic = Literal["phonation", "registration", "resonance", "vibrato", "intonation", "phrasing"]
+# A strength went well, work is worth practising, and a choice is a matter of style.
+Kind = Literal["strength", "work", "choice"]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Moment(_Part):
+    """A stretch of the take to listen to."""
+
+    start_s: float
+    end_s: float
+    label: str  # "A3 at 0:04"
+    note: int | None = None  # index into the analysis's notes, if the moment is one note
+
+
+class PatternNote(_Part):
+    """One note of an exercise, timed from the start of its pattern."""
+
+    start_s: float
+    end_s: float
+    midi: int
+    name: str
+    glide: bool = False  # slide into it from the note before, for its whole length
+
+
+class Exercise(_Part):
+    """An exercise, with its pattern moved into the singer's range."""
+
+    id: str
+    title: str
+    purpose: str
+    do: str
+    feel: str
+    sing_on: str  # "mee", "a lip trill"
+    notes: list[PatternNote]
+    pattern: str  # the notes in words: "C4 D4 E4 D4 C4"
+    shifts: list[int]  # semitones to move each repeat by, from 0; all stay inside the range
+
+
+class Finding(_Part):
+    """One remark, with the moments that show it."""
+
+    id: str  # the key of its wording in the advice file
+    topic: Topic
+    kind: Kind
+    title: str
+    evidence: str
+    advice: str
+    confidence: float  # how sure we are, from 0 to 1
+    priority: float  # how much it matters times how sure we are
+    moments: list[Moment]  # at least one, the clearest first
+    exercise: Exercise | None  # only a strength may lack one
+
+
+class Criterion(_Part):
+    """One line of the overview: the verdict on a topic, or why there is none."""
+
+    topic: Topic
+    title: str  # "Tone"
+    status: Literal["good", "work", "choice", "neutral", "unknown"]
+    verdict: str  # a few words, or "cannot tell"
+    detail: str  # the evidence in brief, or the reason why we cannot tell
+
+
+class VocalRange(_Part):
+    """The lowest and highest notes, as MIDI numbers and by name."""
+
+    low_midi: int
+    high_midi: int
+    low: str
+    high: str
+
+
+class Lesson(_Part):
+    """Show the headline, `strength`, `work_on`, `choices`, `criteria` and `notices`, in that order."""
+
+    format: int = 1
+    name: str | None  # of the recording
+    style: Style | None
+    start_s: float
+    end_s: float
+    singing_heard: bool
+    headline: str
+    sung_range: VocalRange | None = None
+    strength: Finding | None = None
+    work_on: list[Finding] = []  # at most two, the most important first
+    choices: list[Finding] = []
+    more: list[Finding] = []  # the rest, ranked, for those who ask
+    next_step: Exercise | None = None  # something to practise when `work_on` is empty
+    criteria: list[Criterion] = []
+    notices: list[str] = []  # about the recording, and what was not checked
+    caution: str | None = None  # when to stop and see a clinician
+
+    @property
+    def findings(self) -> list[Finding]:
+        """List every finding in the order in which it is shown."""
+        first = [self.strength] if self.strength else []
+        return [*first, *self.work_on, *self.choices, *self.more]
