@@ -1,1 +1,29 @@
-"""A vocal coach that listens to singing, alone or inside a band."""
+"""A vocal coach that listens to singing, alone or inside a band.
+
+The public names load on first use, so that importing one module costs only that module.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from squillo.analysis import Analysis
+    from squillo.errors import SquilloError
+
+__version__ = "0.1.0"
+__all__ = ["Analysis", "SquilloError"]
+
+_HOMES = {
+    "Analysis": "squillo.analysis",
+    "SquilloError": "squillo.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'squillo' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

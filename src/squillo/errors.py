@@ -15,3 +15,15 @@ class ModelError(SquilloError):
 
 class DatasetError(SquilloError):
     """Training data is missing or malformed."""
+
+
+class DocumentError(SquilloError):
+    """An analysis document can't be read."""
+
+
+class OutputError(SquilloError):
+    """A result can't be written."""
+
+
+class OptionError(SquilloError):
+    """A call asks for something that doesn't exist or can't be."""

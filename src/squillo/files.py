@@ -1,0 +1,35 @@
+"""Writing a file so that it appears whole or not at all."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from squillo.errors import OutputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary path to write, which takes the place of `path` if all goes well.
+
+    Missing folders are made. On any failure an earlier file at `path` stays as it was.
+    """
+    # Its own name is short, since `path` may already be as long as the disk allows.
+    draft = path.parent / f".squillo-{secrets.token_hex(6)}.part"
+    try:
+        if path.exists() and not path.is_file():
+            raise OutputError(f"Can't write {path}: it is a folder or a device, not a file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise OutputError(f"Can't write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text, whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())
