@@ -1,0 +1,142 @@
+"""A file or an array as a stream of mono blocks, and the facts learnt while reading it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from squillo.audio.channels import BandwidthMeter, ClippingMeter, Downmix
+from squillo.audio.decoding import open_file
+from squillo.audio.native import Native, check_duration, from_array
+from squillo.errors import AudioError, OptionError
+from squillo.files import printable
+from squillo.units import SAMPLE_RATE, FloatArray
+
+AudioSource = str | os.PathLike[str] | NDArray[Any]
+# Floats on the scale of 32-bit integers pass. Squares of much more would overflow.
+_LARGEST_SAMPLE = 1e10
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is known about a recording once all of it has been read."""
+
+    name: str | None  # None for an array that wasn't given one
+    sha256: str
+    duration_s: float
+    sample_rate: int
+    channels: int
+    clipped: list[tuple[float, float]]  # start and end, in seconds
+    clipped_share: float  # of the samples, in the worst channel
+    bandwidth_hz: float | None
+    notices: list[str]
+
+
+class Recording:
+    """A path, or samples with their `sample_rate`. Nothing is opened before the first block.
+
+    `name` stands for the path in errors and facts. `estimated_s` and `created` come from the
+    header, where it has them, and are set by the time of the first block.
+    """
+
+    def __init__(
+        self, source: AudioSource, sample_rate: int | None = None, *, name: str | None = None
+    ) -> None:
+        self._source: Path | NDArray[Any]
+        if isinstance(source, str | os.PathLike):
+            if sample_rate is not None:
+                raise OptionError("sample_rate is for arrays. A file knows its own.")
+            self._source = Path(source)
+            self._label = printable(name or str(source))
+            self._name: str | None = printable(name or self._source.name)
+        else:
+            if not isinstance(sample_rate, Real) or sample_rate % 1:
+                raise OptionError("Give a path, or samples with a sample_rate in whole hertz.")
+            self._source = np.asarray(source)
+            self._label, self._name = name or "The array", name
+        self._sample_rate = int(sample_rate or 0)
+        self._facts: Facts | None = None
+        self.estimated_s: float | None = None
+        self.created: datetime | None = None
+
+    @property
+    def facts(self) -> Facts:
+        """The facts, after the last block."""
+        if self._facts is None:
+            raise RuntimeError("The facts are known only after the last block.")
+        return self._facts
+
+    def blocks(self, rate: int = SAMPLE_RATE, channel: int | None = None) -> Iterator[FloatArray]:
+        """Yield float32 (samples,) of a few seconds each: the downmix, or one channel from 0."""
+        with self._open() as native:
+            self.estimated_s, self.created = native.estimated_s, native.created
+            if channel is not None and not 0 <= channel < native.channels:
+                raise AudioError(f"{self._label} has no channel {channel}.")
+            yield from resample(self._mono(native, channel), native.sample_rate, rate)
+
+    def _open(self) -> AbstractContextManager[Native]:
+        if isinstance(self._source, Path):
+            return open_file(self._source, self._label)
+        return nullcontext(from_array(self._source, self._sample_rate, self._label))
+
+    def _mono(self, native: Native, channel: int | None) -> Iterator[FloatArray]:
+        downmix = Downmix(native.sample_rate)
+        clipping = ClippingMeter(native.sample_rate, lossy=native.lossy)
+        bandwidth = BandwidthMeter(native.sample_rate)
+        length = 0
+        for whole in native.blocks:
+            block = whole if channel is None else whole[channel : channel + 1]
+            length += block.shape[1]
+            check_duration(self._label, length / native.sample_rate)
+            if not -_LARGEST_SAMPLE < block.min() <= block.max() < _LARGEST_SAMPLE:
+                raise AudioError(f"{self._label} has samples that are infinite or not numbers.")
+            clipping.add(block)
+            bandwidth.add(block)
+            yield downmix(block)
+        self._facts = Facts(
+            name=self._name,
+            sha256=native.sha256,
+            duration_s=length / native.sample_rate,
+            sample_rate=native.sample_rate,
+            channels=native.channels,
+            clipped=clipping.spans(),
+            clipped_share=clipping.share,
+            bandwidth_hz=bandwidth.hz(),
+            notices=native.notices,
+        )
+
+
+def resample(blocks: Iterable[FloatArray], from_rate: int, to_rate: int) -> Iterator[FloatArray]:
+    """Change the rate of a mono stream, with no delay."""
+    if from_rate == to_rate:
+        yield from blocks
+        return
+    resampler = av.AudioResampler("flt", "mono", to_rate, threads=1)
+    for block in blocks:
+        for frame in resampler.resample(mono_frame(block, from_rate)):
+            yield np.asarray(frame.to_ndarray()[0], np.float32)
+    for frame in resampler.resample(None):
+        yield np.asarray(frame.to_ndarray()[0], np.float32)
+
+
+def mono_frame(samples: FloatArray, rate: int) -> av.AudioFrame:
+    """Wrap (samples,) for FFmpeg."""
+    row = np.ascontiguousarray(samples, np.float32)[np.newaxis]
+    frame = av.AudioFrame.from_ndarray(row, format="flt", layout="mono")
+    frame.sample_rate = rate
+    return frame
+
+
+def read(
+    path: str | os.PathLike[str], rate: int = SAMPLE_RATE, channel: int | None = None
+) -> FloatArray:
+    """Read a whole file as float32 (samples,): the downmix, or one channel counted from 0."""
+    return np.concatenate([np.empty(0, np.float32), *Recording(path).blocks(rate, channel)])
