@@ -1,0 +1,60 @@
+/** The parts of an analysis that the timeline reads, and look-ups in its sorted spans. */
+
+/** @typedef {{start_s: number, end_s: number}} Span */
+/** @typedef {Span & {label: string}} LabelledSpan */
+/**
+ * @typedef {object} NoteMeasures
+ * @property {number} midi
+ * @property {string | null} [name]
+ * @property {string | null} [vowel]
+ * @property {number | null} [error_cents]
+ * @property {{label?: string | null, confidence?: number | null} | null} [phonation]
+ * @property {{label?: string | null, ring_db?: number | null} | null} [resonance]
+ * @property {{label?: string | null, rate_hz?: number | null, extent_cents?: number | null,
+ *   fault?: string | null} | null} [vibrato]
+ * @property {Record<string, string>} [withheld]
+ */
+/** @typedef {Span & NoteMeasures} Note */
+/**
+ * @typedef {object} Analysis
+ * @property {number} duration_s
+ * @property {{a4_hz?: number | null} | null} [tuning]
+ * @property {{hop_s: number, hz: (number | null)[]} | null} [pitch]
+ * @property {Span[] | null} [voice]
+ * @property {LabelledSpan[] | null} [sounds]
+ * @property {Note[] | null} [notes]
+ * @property {{time_s: number}[] | null} [breaks]
+ */
+
+/**
+ * Find the first span that ends after a time; the list's length if there is none.
+ * @param {Span[]} spans
+ * @param {number} time_s
+ */
+export function firstAfter(spans, time_s) {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle].end_s > time_s) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/**
+ * Find the span at a time, or failing that the nearest within some slack.
+ * @param {Span[]} spans
+ * @param {number} time_s
+ * @param {number} [slack_s]
+ * @returns {number | null} Its index.
+ */
+export function spanAt(spans, time_s, slack_s = 0) {
+  const next = firstAfter(spans, time_s);
+  const ahead_s = next < spans.length ? spans[next].start_s - time_s : Infinity;
+  const behind_s = next > 0 ? time_s - spans[next - 1].end_s : Infinity;
+  if (spans.length === 0 || Math.min(ahead_s, behind_s) > slack_s) return null;
+  return ahead_s <= behind_s ? next : next - 1;
+}
+
+/** Put a frequency on the notes' scale, whose A4 is always 440 Hz. @param {number | null} [hz] */
+export const toMidi = (hz) => (hz ? 69 + 12 * Math.log2(hz / 440) : Number.NaN);

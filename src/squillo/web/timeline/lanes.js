@@ -1,0 +1,111 @@
+/** The lanes under the piano roll. Each is a list of labelled spans with a look for each label. */
+
+import { el } from "squillo/dom.js";
+import { Paint, PLAIN } from "squillo/timeline/paint.js";
+
+/** @import {Analysis, LabelledSpan, Note, Span} from "squillo/timeline/document.js" */
+/** @import {Band, Look} from "squillo/timeline/paint.js" */
+/** @import {View} from "squillo/timeline/view.js" */
+/** @typedef {{name: string, looks: Record<string, Look>, spans: LabelledSpan[]}} Lane */
+
+/** @type {Record<string, Look>} */
+export const PHONATION = {
+  balanced: { colour: "tint-good", texture: "solid" },
+  breathy: { colour: "tint-air", texture: "dots" },
+  pressed: { colour: "tint-effort", texture: "hatch" },
+};
+
+/**
+ * List the lanes that the document has something to say about.
+ * @param {Analysis} analysis
+ * @returns {Lane[]}
+ */
+export function lanesOf({ voice, sounds, notes, breaks }) {
+  /** @param {Span} span @param {string} label */
+  const labelled = ({ start_s, end_s }, label) => ({ start_s, end_s, label });
+  /** @param {"phonation" | "resonance"} measure */
+  const verdicts = (measure) =>
+    notes?.flatMap((/** @type {Note} */ note) => {
+      const label = note[measure]?.label;
+      return label ? [labelled(note, label)] : [];
+    });
+  /** @type {[string, LabelledSpan[] | undefined, Record<string, Look>][]} */
+  const lanes = [
+    [
+      "Voice",
+      voice?.map((span) => labelled(span, "voice")),
+      { voice: { colour: "tint-voice", texture: "solid" } },
+    ],
+    [
+      "Sounds",
+      sounds?.filter((span) => span.label !== "silence"),
+      {
+        vowel: { colour: "tint-voice", texture: "solid" },
+        consonant: { colour: "tint-ring", texture: "bars" },
+        breath: { colour: "tint-air", texture: "dots" },
+        music: { colour: "tint-plain", texture: "thin" },
+      },
+    ],
+    ["Phonation", verdicts("phonation"), PHONATION],
+    [
+      "Ring",
+      verdicts("resonance"),
+      {
+        present: { colour: "tint-ring", texture: "solid" },
+        absent: { colour: "tint-plain", texture: "thin" },
+      },
+    ],
+    [
+      "Breaks",
+      breaks?.map(({ time_s }) => labelled({ start_s: time_s, end_s: time_s }, "break")),
+      { break: { colour: "bad", texture: "solid" } },
+    ],
+  ];
+  return lanes.flatMap(([name, spans, looks]) => (spans ? [{ name, spans, looks }] : []));
+}
+
+/** @param {Paint} paint @param {number} x @param {number} y @param {Look} look */
+function diamond({ context, colours }, x, y, look) {
+  context.fillStyle = colours[look.colour];
+  context.beginPath();
+  context.moveTo(x, y - 7);
+  context.lineTo(x + 6, y);
+  context.lineTo(x, y + 7);
+  context.lineTo(x - 6, y);
+  context.fill();
+}
+
+/** @param {Paint} paint @param {View} view @param {Band} band @param {Lane} lane */
+export function drawLane(paint, view, { top, height }, lane) {
+  const middle = top + height / 2;
+  view.each(lane.spans, (span, x, width) => {
+    const look = lane.looks[span.label] ?? PLAIN;
+    if (span.start_s === span.end_s) return diamond(paint, x, middle, look);
+    paint.block(look, x, top + 3, width, height - 5);
+    const from = Math.max(x, view.left) + 5;
+    const backing = look.texture === "thin" ? "surface" : look.colour;
+    paint.caption([span.label], from, middle, x + width - from - 5, backing);
+  });
+}
+
+/**
+ * Fill a list with what each look means, drawn by the brush that draws the lanes.
+ * @param {HTMLElement} list
+ * @param {Lane[]} lanes
+ */
+export function drawLegend(list, lanes) {
+  list.replaceChildren();
+  for (const lane of lanes) {
+    const entries = el("dd");
+    list.append(el("div", {}, el("dt", {}, lane.name), entries));
+    for (const [label, look] of Object.entries(lane.looks)) {
+      const swatch = el("canvas", { "aria-hidden": "true" });
+      entries.append(el("span", {}, swatch, label));
+      const paint = new Paint(swatch);
+      paint.resize(24, 14);
+      paint.rect("surface", 0, 0, 24, 14);
+      if (label === "break") diamond(paint, 12, 7, look);
+      else paint.block(look, 0, 0, 24, 14);
+    }
+  }
+}

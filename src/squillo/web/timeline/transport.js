@@ -1,0 +1,74 @@
+/** The bar above the plot: play, loop, speed, what to listen to, and zoom. */
+
+import { clock, el, iconButton } from "squillo/dom.js";
+
+/** @import {Timeline} from "squillo/timeline.js" */
+/** @typedef {{label: string, url: string}} Track */
+
+const SPEEDS = [1, 0.85, 0.75, 0.5];
+
+/** @param {string} label @param {[string, string][]} options @param {(value: string) => void} action */
+function menu(label, options, action) {
+  const items = options.map(([value, text]) => el("option", { value }, text));
+  const select = el("select", { "aria-label": label, title: label }, ...items);
+  select.addEventListener("change", () => action(select.value));
+  return select;
+}
+
+export class Transport {
+  /** @param {Timeline} timeline @param {Track[]} tracks */
+  constructor(timeline, tracks) {
+    const { player } = timeline;
+    this.timeline = timeline;
+    this.play = iconButton("play", "Play", () => timeline.toggle());
+    this.play.classList.add("primary");
+    this.loop = iconButton("loop", "Loop", () => timeline.toggleLoop());
+    this.time = el("b");
+    this.status = el("span", { class: "timeline-status", role: "status" });
+    const speed = menu(
+      "Speed",
+      SPEEDS.map((value) => [String(value), `${Math.round(100 * value)}% speed`]),
+      (value) => player.setSpeed(Number(value)),
+    );
+    const track = menu(
+      "Listen to",
+      tracks.map(({ url, label }) => [url, label]),
+      (url) => player.setSource(url),
+    );
+    this.element = el(
+      "div",
+      { class: "timeline-transport" },
+      this.play,
+      this.loop,
+      el("span", { class: "timeline-clock" }, this.time, ` / ${clock(timeline.view.duration_s)}`),
+      el("span", { class: "timeline-menus" }, tracks.length > 1 && track, speed, this.status),
+      el(
+        "span",
+        { class: "timeline-zoom" },
+        iconButton("minus", "Zoom out", () => timeline.zoom(0.5)),
+        iconButton("plus", "Zoom in", () => timeline.zoom(2)),
+        iconButton("fit", "Show the selection, or the whole take", () => timeline.fit()),
+      ),
+    );
+  }
+
+  draw() {
+    const { player } = this.timeline;
+    const action = player.playing ? "Pause" : "Play";
+    if (this.play.title !== action) {
+      this.play.title = action;
+      this.play.setAttribute("aria-label", action);
+      this.play.dataset.icon = action.toLowerCase();
+    }
+    if (this.loop.getAttribute("aria-pressed") !== String(player.looping)) {
+      this.loop.setAttribute("aria-pressed", String(player.looping));
+    }
+    write(this.time, clock(player.time_s, 1));
+    write(this.status, player.problem || (player.waiting ? "Preparing the audio…" : ""));
+  }
+}
+
+/** Leave unchanged text alone, or a screen reader repeats it. @param {Node} node @param {string} text */
+function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
