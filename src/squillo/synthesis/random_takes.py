@@ -131,10 +131,13 @@ class _Composer:
     def _yodel(self) -> _Phrase:
         phrase: _Phrase = []
         leap = self._rng.uniform(4, 12.5)
+        shortest_s, longest_s = self._pick([(0.06, 0.2), (0.12, 0.6)])
         self._midi = min(self._midi, _HIGHEST - 16) + leap
         for index in range(self._rng.integers(3, 8)):
             high = bool(index % 2)
-            tone = self._tone(leap if high else -leap, self._rng.uniform(0.14, 0.6), 0.0)
+            tone = self._tone(
+                leap if high else -leap, self._rng.uniform(shortest_s, longest_s), 0.0
+            )
             phrase.append(replace(tone, falsetto=high, scoop_cents=0.0))
         return phrase
 
