@@ -1,0 +1,1 @@
+"""Training the listening network. Needs PyTorch, from the `train` extra."""
