@@ -8,14 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from squillo.analysis import Analysis
+    from squillo.coaching import coach
+    from squillo.coaching.lesson import Lesson
     from squillo.errors import SquilloError
+    from squillo.pipeline import analyze
 
 __version__ = "0.1.0"
-__all__ = ["Analysis", "SquilloError"]
+__all__ = ["Analysis", "Lesson", "SquilloError", "analyze", "coach"]
 
 _HOMES = {
     "Analysis": "squillo.analysis",
+    "Lesson": "squillo.coaching.lesson",
     "SquilloError": "squillo.errors",
+    "analyze": "squillo.pipeline",
+    "coach": "squillo.coaching",
 }
 
 

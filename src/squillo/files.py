@@ -1,6 +1,7 @@
 """Writing a file so that it appears whole or not at all, and showing its name."""
 
 import secrets
+import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,17 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def check_folder(folder: Path) -> None:
+    """Make a folder and see that it takes files, before long work that ends in writing there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except FileExistsError as error:
+        raise OutputError(f"Can't write in {folder}: it is a file, not a folder.") from error
+    except OSError as error:
+        raise OutputError(f"Can't write in {folder}: {error.strerror}.") from error
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,0 +1,24 @@
+"""The command line. Each command imports its library when it runs, so that all start quickly."""
+
+import io
+import os
+import sys
+
+
+def main() -> None:
+    """Run a command. The status is 1 if an input failed and 2 if the call was wrong."""
+    # The matrices here are small: more threads only spin, and slow NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A Windows code page lacks most of Unicode.
+
+    from squillo.cli.app import app
+    from squillo.cli.terminal import complain
+    from squillo.errors import OptionError, SquilloError
+
+    try:
+        app(prog_name="squillo")
+    except SquilloError as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, OptionError) else 1)

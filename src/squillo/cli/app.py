@@ -1,0 +1,36 @@
+"""The commands, in the order in which the help lists them."""
+
+from typing import Annotated
+
+import typer
+
+from squillo import __version__
+from squillo.cli.analyze import analyze
+from squillo.cli.coach import coach
+from squillo.cli.evaluate import evaluate
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(coach)
+app.command()(analyze)
+app.command()(evaluate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"squillo {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _squillo(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """A vocal coach that listens to singing, alone or inside a band."""  # noqa: D401

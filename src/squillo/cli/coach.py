@@ -1,0 +1,113 @@
+"""`squillo coach`: a lesson on one take."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from squillo.cli.terminal import A4Option, ModelOption, progress_bar, tell
+from squillo.errors import OptionError
+from squillo.files import check_folder, write_text
+from squillo.options import check_a4
+
+EXAMPLE_NAME = "Example take (synthetic)"
+EXAMPLE_NOTICE = "This take is synthetic: squillo's own synthesiser sang it, not a person."
+
+
+class Style(StrEnum):
+    """What decides which habits count as faults."""
+
+    CLASSICAL = "classical"
+    CHORAL = "choral"
+    POP = "pop"
+
+
+def coach(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="A recording: audio or video.", readable=False),
+    ] = None,
+    style: Annotated[
+        Style | None, typer.Option(help="Decides what counts as a fault.", case_sensitive=False)
+    ] = None,
+    start_s: Annotated[
+        float | None, typer.Option("--from", metavar="S", min=0, help="Start at this second.")
+    ] = None,
+    end_s: Annotated[
+        float | None, typer.Option("--to", metavar="S", min=0, help="Stop at this second.")
+    ] = None,
+    a4_hz: A4Option = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write a page with the lesson and the audio."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the lesson as JSON.")] = False,
+    example: Annotated[
+        bool, typer.Option("--example", help="Coach a synthetic take in place of FILE.")
+    ] = False,
+    model: ModelOption = None,
+) -> None:
+    """Listen to a take, and say what went well and what to work on."""
+    if example == (file is not None):
+        raise OptionError("Give one recording, as in 'squillo coach take.m4a', or else --example.")
+    if end_s is not None and not end_s > (start_s or 0):
+        raise OptionError("--to must come after --from.")
+    check_a4(a4_hz)
+    if report:
+        _check_report(report, file)
+
+    from squillo import coaching, pipeline
+
+    with _take(file) as path:
+        with progress_bar("Listening") as show:
+            name = EXAMPLE_NAME if example else None
+            analysis = pipeline.analyze(path, model=model, a4_hz=a4_hz, name=name, progress=show)
+        if example:
+            analysis = analysis.replace(notices=[EXAMPLE_NOTICE, *analysis.notices])
+        lesson = coaching.coach(analysis, style.value if style else None, start_s, end_s)
+        if as_json:
+            # ASCII alone survives every shell's redirection.
+            typer.echo(json.dumps(lesson.model_dump(mode="json"), indent=2))
+        else:
+            from rich.console import Console
+
+            from squillo.cli.lesson import print_lesson
+
+            print_lesson(lesson, Console())
+        if report:
+            from squillo.coaching.report import render_report
+
+            with progress_bar("Writing the report"):
+                write_text(report, render_report(analysis, lesson, path))
+            tell(f"The report is in {report}")
+
+
+def _check_report(report: Path, file: Path | None) -> None:
+    # This also keeps a slip such as `--report take.m4a` from replacing a recording.
+    if report.suffix.lower() not in (".html", ".htm"):
+        raise OptionError(f"The report's name must end in .html, unlike {report}.")
+    if file and file.is_fifo():
+        raise OptionError("A report reads the recording twice, so it needs a file, not a pipe.")
+    check_folder(report.parent)
+
+
+@contextmanager
+def _take(file: Path | None) -> Iterator[Path]:
+    """Give the singer's file, or else the example in a file of its own."""
+    if file:
+        yield file
+        return
+
+    from squillo.audio import write
+    from squillo.synthesis import example_take
+
+    take = example_take()
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "example.wav")
+        write(path, [take.samples], take.sample_rate)
+        yield path

@@ -1,0 +1,40 @@
+"""What a caller may ask of an analysis, checked before any work starts."""
+
+from collections.abc import Iterable
+
+from squillo.errors import OptionError
+
+ENGINE = "neural"
+LISTENING_FIELDS = ("pitch", "voice", "sounds", "notes", "accompanied")
+TECHNIQUE_FIELDS = (
+    "summary",
+    "breaks",
+    "phrases",
+    "tuning",
+    "quality",
+    "spectrum",
+    "speech",
+    "overlap",
+)
+FIELDS = LISTENING_FIELDS + TECHNIQUE_FIELDS
+# From under French baroque pitch (392 Hz) to over the old church organs' (466 Hz).
+A4_RANGE_HZ = (380, 500)
+
+
+def choose_fields(only: str | Iterable[str] | None) -> frozenset[str]:
+    """Give the fields that are wanted, from names or from one string with commas between them."""
+    if only is None:
+        return frozenset(FIELDS)
+    names = frozenset(name.strip() for name in (only.split(",") if isinstance(only, str) else only))
+    if (unknown := names.difference(FIELDS)) or not names:
+        raise OptionError(
+            f"There is no field {min(unknown, default='')!r}. Choose from {', '.join(FIELDS)}."
+        )
+    return names
+
+
+def check_a4(a4_hz: float | None) -> None:
+    """Refuse a tuning that nobody sings in."""
+    low, high = A4_RANGE_HZ
+    if a4_hz is not None and not low <= a4_hz <= high:
+        raise OptionError(f"A4 must lie between {low} and {high} Hz, not at {a4_hz:g}.")

@@ -1,0 +1,88 @@
+"""The stages in order: decode, listen, judge."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from squillo import __version__
+from squillo.analysis import Analysis, MadeBy, Quality, Source, Span
+from squillo.audio import AudioSource, Facts, Recording
+from squillo.listening.describe import describe
+from squillo.listening.frames import Frames
+from squillo.listening.harmonics import Harmonics, measure_harmonics
+from squillo.listening.stream import listen
+from squillo.models import Model, load_model
+from squillo.options import ENGINE, FIELDS, TECHNIQUE_FIELDS, check_a4, choose_fields
+from squillo.technique.judge import judge
+from squillo.units import HOP_S, hz_to_midi, midi_to_hz, note_name
+
+# Seconds done, and the seconds in all where the file's header gives them.
+Progress = Callable[[float, float | None], None]
+
+
+def analyze(
+    source: AudioSource,
+    *,
+    sample_rate: int | None = None,
+    only: str | Iterable[str] | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    a4_hz: float | None = None,
+    name: str | None = None,
+    progress: Progress | None = None,
+) -> Analysis:
+    """Analyse a file, or an array of samples with its `sample_rate`.
+
+    `only` chooses fields of the document. `model` is a model or its folder, by default the shipped
+    one. `a4_hz` fixes the tuning, which is otherwise found from the take. `name` stands for the
+    path in errors and in the document.
+    """
+    fields = choose_fields(only)
+    check_a4(a4_hz)
+    judging = not fields.isdisjoint(TECHNIQUE_FIELDS)
+    recording = Recording(source, sample_rate, name=name)
+    if not isinstance(model, Model):
+        model = load_model(None if model is None else Path(model))
+
+    heard, measured = [], []
+    for passage in listen(recording.blocks(), model):
+        heard.append(passage.frames)
+        if judging:
+            measured.append(measure_harmonics(passage))
+        if progress:
+            progress((passage.start + len(passage.frames)) * HOP_S, recording.estimated_s)
+    frames, facts = Frames.join(heard), recording.facts
+
+    analysis = _with_facts(describe(frames, facts.duration_s), facts)
+    if judging:
+        analysis = judge(analysis, frames, Harmonics.join(measured), model.folder, a4_hz)
+    elif a4_hz:
+        analysis = _named_at(analysis, a4_hz)
+
+    options = {"only": only and sorted(fields), "a4_hz": a4_hz}
+    made_by = MadeBy(
+        version=__version__,
+        engine=ENGINE,
+        model=model.name,
+        options={key: value for key, value in options.items() if value},
+    )
+    return analysis.replace(made_by=made_by, **dict.fromkeys(set(FIELDS) - fields))
+
+
+def _with_facts(analysis: Analysis, facts: Facts) -> Analysis:
+    source = Source(
+        name=facts.name, sha256=facts.sha256, sample_rate=facts.sample_rate, channels=facts.channels
+    )
+    quality = Quality(
+        bandwidth_hz=facts.bandwidth_hz,
+        clipped=[Span(start_s=start_s, end_s=end_s) for start_s, end_s in facts.clipped],
+        clipped_share=facts.clipped_share,
+    )
+    return analysis.replace(source=source, quality=quality, notices=facts.notices)
+
+
+def _named_at(analysis: Analysis, a4_hz: float) -> Analysis:
+    notes = [
+        note.replace(name=note_name(float(hz_to_midi(midi_to_hz(note.midi), a4_hz))))
+        for note in analysis.notes or []
+    ]
+    return analysis.replace(notes=notes)
