@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from fractions import Fraction
 from io import BufferedIOBase
 from itertools import chain, groupby
 from pathlib import Path
@@ -166,9 +167,9 @@ class _Decoder:
 
     def _blocks(self, first: av.AudioFrame, rest: Iterator[av.AudioFrame]) -> Iterator[FloatArray]:
         size = BLOCK_S * first.sample_rate
-        queue = av.AudioFifo()
+        queue, time_base = av.AudioFifo(), Fraction(1, first.sample_rate)
         for frame in _like(first, chain([first], rest)):
-            frame.pts = None
+            frame.pts, frame.time_base = None, time_base
             queue.write(frame)
             while queue.samples >= size:
                 yield _planes(queue.read(size))
