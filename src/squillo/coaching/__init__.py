@@ -1,1 +1,7 @@
 """From an analysis to a lesson: findings, advice, exercises and the report."""
+
+from squillo.coaching.book import Book, load_book
+from squillo.coaching.lesson import Lesson, Style
+from squillo.coaching.plan import coach
+
+__all__ = ["Book", "Lesson", "Style", "coach", "load_book"]

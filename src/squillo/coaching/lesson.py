@@ -49,6 +49,7 @@ class Exercise(_Part):
     notes: list[PatternNote]
     pattern: str  # the notes in words: "C4 D4 E4 D4 C4"
     shifts: list[int]  # semitones to move each repeat by, from 0; all stay inside the range
+    repeats: str  # the shifts in words, or nothing if there is only one key
 
 
 class Finding(_Part):
@@ -86,7 +87,7 @@ class VocalRange(_Part):
 
 
 class Lesson(_Part):
-    """Show the headline, `strength`, `work_on`, `choices`, `criteria` and `notices`, in that order."""
+    """One thing that went well, at most two to work on, and an overview of every topic."""
 
     format: int = 1
     name: str | None  # of the recording
@@ -100,7 +101,7 @@ class Lesson(_Part):
     work_on: list[Finding] = []  # at most two, the most important first
     choices: list[Finding] = []
     more: list[Finding] = []  # the rest, ranked, for those who ask
-    next_step: Exercise | None = None  # something to practise when `work_on` is empty
+    next_step: Exercise | None = None  # to practise when there is nothing to work on or to choose
     criteria: list[Criterion] = []
     notices: list[str] = []  # about the recording, and what was not checked
     caution: str | None = None  # when to stop and see a clinician

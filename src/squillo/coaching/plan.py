@@ -1,0 +1,251 @@
+"""Planning the lesson: hear each topic, let the style say what is a fault, and rank the rest."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from squillo.analysis import Analysis
+from squillo.coaching.book import Book, load_book
+from squillo.coaching.exercises import Compass, find_compass, set_exercise
+from squillo.coaching.lesson import Criterion, Finding, Kind, Lesson, Style, Topic, VocalRange
+from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
+from squillo.coaching.topics import TOPICS
+from squillo.coaching.words import clock, length
+from squillo.errors import DocumentError, OptionError
+from squillo.technique import judge
+from squillo.units import PITCH_RANGE_HZ, hz_to_midi, note_name
+
+# A singer can think about two things at once, at most.
+MOST_TO_WORK_ON = 2
+# Less pitched sound than this is a cough, a squeak or a stray instrument.
+LEAST_SINGING_S = 0.5
+# Strengths that weigh less are kind words for a take that offers no others.
+_NOTEWORTHY = 0.3
+_CRITERIA = ("phonation", "registration", "resonance", "vibrato")
+
+MELODY_UNCHECKED = (
+    "The melody itself was not checked: tuning is measured from the nearest semitone, "
+    "so a wrong note that is in tune passes."
+)
+NO_STYLE = "No style was chosen, so matters of style are offered as choices."
+
+
+@dataclass(frozen=True)
+class _Remark:
+    topic: Topic
+    kind: Kind
+    priority: float
+    seen: Observation
+
+
+def coach(
+    analysis: Analysis,
+    style: Style | None = None,
+    start_s: float | None = None,
+    end_s: float | None = None,
+    *,
+    comfortable_range: tuple[int, int] | None = None,
+    book: Book | None = None,
+) -> Lesson:
+    """Give a lesson on a take, or on the passage from `start_s` to `end_s`.
+
+    `comfortable_range` is the singer's lowest and highest easy note, as MIDI numbers. Without it,
+    exercises stay within what the whole take shows. `book` replaces the wording and the exercises.
+    """
+    _check(analysis, style, start_s, end_s, comfortable_range)
+    whole = take = _view(analysis, None, None)
+    if start_s is not None or end_s is not None:
+        take = _view(analysis, start_s, end_s)
+    source = analysis.source
+    empty = Lesson(
+        name=None if source is None or isinstance(source, str) else source.name,
+        style=style,
+        start_s=take.start_s,
+        end_s=take.end_s,
+        singing_heard=False,
+        headline="No singing was heard" + (" in this passage." if take is not whole else "."),
+        notices=[*analysis.notices, _why_no_singing(take)],
+    )
+    if sung_s(take.notes) < LEAST_SINGING_S:
+        return empty
+
+    book = book or load_book()
+    compass = find_compass(whole, comfortable_range)
+    readings = {topic: read(take) for topic, (_, read) in TOPICS.items()}
+    findings = _word(_rank(readings, book, style), book, compass)
+    strengths, faults, choices = (
+        [finding for finding in findings if finding.kind == kind] for kind in get_args(Kind)
+    )
+    work_on = _one_a_topic(faults)[:MOST_TO_WORK_ON]
+    # With no style, each of the four criteria is still taught. Other choices wait for room.
+    room = MOST_TO_WORK_ON - len(work_on)
+    offered = [c for c in choices if c.topic in _CRITERIA] if style is None else []
+    offered += [c for c in choices if c not in offered][: max(0, room - len(offered))]
+    others = [s for s in strengths[1:] if book.finding[s.id].weight >= _NOTEWORTHY]
+    lesson = {
+        "singing_heard": True,
+        "headline": _headline(take, len(work_on), len(offered)),
+        "sung_range": _sung_range(take),
+        "strength": strengths[0] if strengths else None,
+        "work_on": work_on,
+        "choices": offered,
+        "more": [f for f in faults + choices if f not in work_on + offered] + others,
+        "next_step": (
+            None if work_on or offered else set_exercise(book, book.general.next_steps, compass)
+        ),
+        "criteria": [_criterion(topic, readings[topic], findings, book) for topic in TOPICS],
+        "notices": _notices(take, readings, style is None and bool(choices)),
+        "caution": book.general.caution,
+    }
+    return empty.model_copy(update=lesson)
+
+
+def _check(
+    analysis: Analysis,
+    style: Style | None,
+    start_s: float | None,
+    end_s: float | None,
+    comfortable_range: tuple[int, int] | None,
+) -> None:
+    if style is not None and style not in get_args(Style):
+        raise OptionError(f"There is no style {style!r}. Choose {', '.join(get_args(Style))}.")
+    if any(
+        time_s is not None and (math.isnan(time_s) or time_s < 0) for time_s in (start_s, end_s)
+    ):
+        raise OptionError("A passage's start and end are seconds, from 0 upwards.")
+    if end_s is not None and end_s <= (start_s or 0):
+        raise OptionError("The passage must end after it starts.")
+    if start_s and start_s >= analysis.duration_s:
+        raise OptionError(
+            f"The passage starts at {start_s:g} s, "
+            f"but the recording is only {analysis.duration_s:.1f} s long."
+        )
+    lowest, highest = (round(midi) for midi in hz_to_midi(PITCH_RANGE_HZ).tolist())
+    if comfortable_range and not lowest <= comfortable_range[0] <= comfortable_range[1] <= highest:
+        raise OptionError(
+            "A comfortable range goes from its low note to its high one, "
+            f"within {note_name(lowest)} to {note_name(highest)} (MIDI {lowest} to {highest})."
+        )
+    if analysis.notes is None:
+        raise DocumentError("A lesson needs the notes. Analyse the recording with all its fields.")
+
+
+def _view(analysis: Analysis, start_s: float | None, end_s: float | None) -> Take:
+    numbers = {note.start_s: index for index, note in enumerate(analysis.notes or [])}
+    last_s = analysis.duration_s if end_s is None else min(end_s, analysis.duration_s)
+    if start_s is not None or end_s is not None:
+        analysis = judge.passage(analysis, start_s, last_s)
+    summary = analysis.summary or judge.summarise(analysis)
+    return Take(analysis, summary, start_s or 0.0, last_s, numbers)
+
+
+def _rank(readings: dict[Topic, Reading], book: Book, style: Style | None) -> list[_Remark]:
+    """Order what was heard by how much it matters, how much there is of it and how sure we are."""
+    remarks = []
+    for topic, reading in readings.items():
+        for seen in reading.observations:
+            advice = book.finding[seen.id]
+            role = advice.role_in(style)
+            if role == "strength" or (role != "skip" and seen.confidence >= SURE_ENOUGH):
+                priority = advice.weight * (0.5 + 0.5 * seen.extent) * seen.confidence
+                remarks.append(_Remark(topic, role, priority, seen))
+    return sorted(remarks, key=lambda remark: remark.priority, reverse=True)
+
+
+def _word(remarks: list[_Remark], book: Book, compass: Compass) -> list[Finding]:
+    findings: list[Finding] = []
+    for remark in remarks:
+        seen, advice = remark.seen, book.finding[remark.seen.id]
+        title, evidence, counsel = advice.wording(remark.kind, seen.facts)
+        exercise = None
+        if remark.kind != "strength":
+            used = [finding.exercise.id for finding in findings if finding.exercise]
+            exercise = set_exercise(book, advice.exercises, compass, seen.focus_midi, used)
+        findings.append(
+            Finding(
+                id=seen.id,
+                topic=remark.topic,
+                kind=remark.kind,
+                title=title,
+                evidence=evidence,
+                advice=counsel,
+                confidence=round(seen.confidence, 2),
+                priority=round(remark.priority, 3),
+                moments=list(seen.moments),
+                exercise=exercise,
+            )
+        )
+    return findings
+
+
+def _one_a_topic(findings: list[Finding]) -> list[Finding]:
+    first: dict[Topic, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding.topic, finding)
+    return list(first.values())
+
+
+def _criterion(topic: Topic, reading: Reading, findings: list[Finding], book: Book) -> Criterion:
+    """Mark a topic by what the style makes of the observation behind its verdict."""
+    status: Literal["good", "work", "choice", "neutral", "unknown"] = "neutral"
+    main = reading.observations[0].id if reading.observations else None
+    kind = next((finding.kind for finding in findings if finding.id == main), None)
+    if reading.verdict == CANNOT_TELL:
+        status = "unknown"
+    elif kind == "work" or kind == "choice":
+        status = kind
+    elif main and kind and book.finding[main].weight >= _NOTEWORTHY:
+        status = "good"
+    title = TOPICS[topic][0]
+    return Criterion(
+        topic=topic, title=title, status=status, verdict=reading.verdict, detail=reading.detail
+    )
+
+
+def _sung_range(take: Take) -> VocalRange:
+    low, high = (round(midi - take.tuning_semitones) for midi in take.extremes)
+    return VocalRange(low_midi=low, high_midi=high, low=note_name(low), high=note_name(high))
+
+
+def _headline(take: Take, faults: int, choices: int) -> str:
+    sung = _sung_range(take)
+    notes = f"on {sung.low}" if sung.low == sung.high else f"from {sung.low} to {sung.high}"
+    heard = length(sung_s(take.phrases or take.notes)).capitalize()
+    band = " with accompaniment" if take.analysis.accompanied else ""
+    if faults:
+        outcome = f"{'One thing' if faults == 1 else 'Two things'} to work on."
+    elif choices:
+        outcome = f"No faults found, and {'a choice' if choices == 1 else 'some choices'} to make."
+    else:
+        outcome = "No faults found in what could be judged."
+    return f"{heard} of singing{band}, {notes}. {outcome}"
+
+
+def _notices(take: Take, readings: dict[Topic, Reading], choosing: bool) -> list[str]:
+    notices = list(take.analysis.notices)
+    if speech := _speech(take):
+        notices.append(f"Speech was skipped, first at {clock(speech[0])}.")
+    if readings["intonation"].verdict != CANNOT_TELL:
+        notices.append(MELODY_UNCHECKED)
+    else:
+        notices.append("The melody itself was not checked.")
+    return [*notices, NO_STYLE] if choosing else notices
+
+
+def _speech(take: Take) -> list[float]:
+    """Give the times at which speech starts in the take."""
+    return [
+        max(span.start_s, take.start_s)
+        for span in take.analysis.speech or []
+        if span.end_s > take.start_s and span.start_s < take.end_s
+    ]
+
+
+def _why_no_singing(take: Take) -> str:
+    if _speech(take):
+        return "The voice here sounds like speech. Sing a phrase, and hold a few of its notes."
+    if take.notes:
+        return "There is too little to go on. Sing for ten seconds or more, with a few held notes."
+    if take.analysis.accompanied:
+        return "Only instruments were heard. If you did sing, move closer or turn the music down."
+    return "Check that the right microphone is on, and sing about an arm's length from it."

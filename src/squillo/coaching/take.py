@@ -1,0 +1,141 @@
+"""The take as the topics see it, and what they hand back."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+
+from squillo.analysis import Analysis, Note, Phrase, Span, Summary
+from squillo.coaching.lesson import Moment
+from squillo.coaching.words import clock
+from squillo.units import A4_HZ, A4_MIDI, hz_to_midi, note_name
+
+MOMENTS = 3
+# Below this confidence a fault is not raised: correcting a healthy singer is the worst error.
+SURE_ENOUGH = 0.6
+CANNOT_TELL = "cannot tell"
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Something heard, before style says whether it is good, bad or a choice."""
+
+    id: str
+    facts: Mapping[str, str]
+    moments: Sequence[Moment]
+    confidence: float
+    extent: float = 1.0  # how much of the take it touches, or how badly, from 0 to 1
+    focus_midi: float | None = None  # the pitch that its exercise should work around
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A topic's verdict in a few words, its evidence in brief, and what there is to say."""
+
+    verdict: str
+    detail: str
+    observations: Sequence[Observation] = field(default_factory=tuple)
+
+
+@dataclass(frozen=True)
+class Take:
+    """A whole take or a passage of it."""
+
+    analysis: Analysis
+    summary: Summary
+    start_s: float
+    end_s: float
+    numbers: Mapping[float, int]  # from a note's start to its index in the whole document
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """The sung notes, without those that fall in speech."""
+        spoken = iter(self.analysis.speech or [])
+        speech = next(spoken, None)
+        sung = []
+        for note in self.analysis.notes or []:
+            middle_s = (note.start_s + note.end_s) / 2
+            while speech and speech.end_s <= middle_s:
+                speech = next(spoken, None)
+            if not speech or middle_s < speech.start_s:
+                sung.append(note)
+        return sung
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """The phrases."""
+        return self.analysis.phrases or []
+
+    @cached_property
+    def tuning_semitones(self) -> float:
+        """How far the tuning that names the notes lies above A4 = 440 Hz."""
+        a4_hz = self.analysis.tuning.a4_hz if self.analysis.tuning else None
+        return float(hz_to_midi(a4_hz or A4_HZ)) - A4_MIDI
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and the highest pitch sung."""
+        if self.summary.range:
+            return self.summary.range.low_midi, self.summary.range.high_midi
+        pitches = [note.midi for note in self.notes]
+        return min(pitches), max(pitches)
+
+    def name(self, midi: float) -> str:
+        """Name a pitch in the take's tuning."""
+        return note_name(midi - self.tuning_semitones)
+
+    def confidence(self, verdict: str, of_notes: Iterable[float | None] = ()) -> float:
+        """Give the confidence of a verdict. A label that states none is taken at its word."""
+        stated = self.summary.confidence.get(verdict)
+        if stated is not None:
+            return stated
+        return fmean([each for each in of_notes if each is not None] or [1.0])
+
+    def withheld(self, verdict: str) -> Reading:
+        """Say that we cannot tell, and why."""
+        reason = self.summary.withheld.get(verdict, "It was not measured in this take.")
+        return Reading(CANNOT_TELL, reason)
+
+    def moment(self, span: Span, label: str, note: int | None = None) -> Moment:
+        """Point to a stretch, kept inside the take."""
+        return Moment(
+            start_s=round(max(span.start_s, self.start_s), 3),
+            end_s=round(min(span.end_s, self.end_s), 3),
+            label=label,
+            note=note,
+        )
+
+    def at_note(self, note: Note, remark: str = "") -> Moment:
+        """Point to a note."""
+        label = f"{note.name or self.name(note.midi)} at {clock(note.start_s)}"
+        label += f" ({remark})" if remark else ""
+        return self.moment(note, label, self.numbers.get(note.start_s))
+
+    def at_phrase(self, phrase: Span) -> Moment:
+        """Point to a phrase."""
+        return self.moment(phrase, f"the phrase at {clock(phrase.start_s)}")
+
+    def clearest(
+        self,
+        notes: Iterable[Note],
+        score: Callable[[Note], float] = lambda note: note.duration_s,
+        remark: Callable[[Note], str] = lambda _: "",
+    ) -> list[Moment]:
+        """Point to the few notes that score highest, each under a label of its own."""
+        ranked = sorted(notes, key=score, reverse=True)
+        return distinct(self.at_note(note, remark(note)) for note in ranked)
+
+
+def distinct(moments: Iterable[Moment]) -> list[Moment]:
+    """Keep the first few moments that a reader can tell apart."""
+    kept: dict[str, Moment] = {}
+    for moment in moments:
+        kept.setdefault(moment.label, moment)
+        if len(kept) == MOMENTS:
+            break
+    return list(kept.values())
+
+
+def sung_s(spans: Iterable[Span]) -> float:
+    """Add up lengths."""
+    return sum(span.duration_s for span in spans)

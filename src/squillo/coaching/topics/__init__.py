@@ -1,0 +1,36 @@
+"""One module a topic. Each reads the take's measures and says what it hears, whatever the style.
+
+A module has `read(take) -> Reading`, and `FACTS`: the findings that it can raise, with the blanks
+that their wording may use.
+"""
+
+from collections.abc import Callable
+
+from squillo.coaching.lesson import Topic
+from squillo.coaching.take import Reading, Take
+from squillo.coaching.topics import (
+    intonation,
+    phonation,
+    phrasing,
+    registration,
+    resonance,
+    vibrato,
+)
+
+TOPICS: dict[Topic, tuple[str, Callable[[Take], Reading]]] = {
+    "phonation": ("Tone (phonation)", phonation.read),
+    "registration": ("Registers", registration.read),
+    "resonance": ("Ring (resonance)", resonance.read),
+    "vibrato": ("Vibrato", vibrato.read),
+    "intonation": ("Tuning", intonation.read),
+    "phrasing": ("Phrasing", phrasing.read),
+}
+
+FACTS: dict[str, tuple[str, ...]] = {
+    **phonation.FACTS,
+    **registration.FACTS,
+    **resonance.FACTS,
+    **vibrato.FACTS,
+    **intonation.FACTS,
+    **phrasing.FACTS,
+}

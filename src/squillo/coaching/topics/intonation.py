@@ -1,0 +1,153 @@
+"""Tuning: how near the notes are to semitones, drift of the key, and scoops.
+
+With no melody to go by, a note's error is its distance from the nearest semitone. So a note near
+50 cents may as well be sharp of one note as flat of the next, and is said to lie between them.
+"""
+
+from statistics import median
+
+from squillo.analysis import Note, Span
+from squillo.coaching.take import Observation, Reading, Take
+from squillo.coaching.words import cents, clock, share_of
+
+FACTS: dict[str, tuple[str, ...]] = {
+    "in_tune": ("error", "reference"),
+    "off_centre": ("notes", "error", "reference"),
+    "flat": ("notes", "error"),
+    "sharp": ("notes", "error"),
+    "flat_top": ("from_note", "error"),
+    "drift_down": ("drift",),
+    "drift_up": ("drift",),
+    "scoops": ("notes", "depth"),
+}
+# Listeners tolerate about 25 cents, and we leave 5 more for the measurement.
+_AUDIBLE_CENTS = 30
+# Mixed-ability singers have a typical error near 19 cents, and random pitches 25.
+_GOOD_CENTS = 12
+_LOOSE_CENTS = 17
+# A lean to one side is heard against an instrument sooner than a scatter is.
+_LEAN_CENTS = 15
+_AMBIGUOUS_CENTS = 40
+# A shorter note passes before its pitch is heard exactly.
+_HEARD_S = 0.25
+_FEWEST_NOTES = 5
+_DRIFT_CENTS = 50
+_SCOOP_CENTS = 100
+_DRIFT_HEARD_S = 4.0
+
+
+def read(take: Take) -> Reading:
+    """Say how well the take is tuned."""
+    error = take.summary.intonation_cents
+    if error is None:
+        return take.withheld("intonation_cents")
+    reference = take.analysis.tuning.reference if take.analysis.tuning else None
+    scale = {"band": "the accompaniment's scale", "given": "the tuning you gave"}.get(
+        reference or "", "your own scale"
+    )
+    facts = {"error": cents(error), "reference": scale}
+    notes = [n for n in take.notes if n.error_cents is not None and n.duration_s >= _HEARD_S]
+    detail = f"Typically {facts['error']} cents from {scale}."
+    others = _drift(take) + _scoops(take)
+    if len(notes) < _FEWEST_NOTES:
+        return Reading("few notes to go by", detail, others)
+
+    confidence = take.confidence("intonation_cents") * len(notes) / (len(notes) + 2)
+    if reference == "band" and (leaning := _lean(take, notes, confidence)):
+        return Reading(f"a little {leaning.id}", detail, [leaning, *others])
+    if top := _flat_top(take, notes, confidence):
+        return Reading("flat at the top", detail, [top, *others])
+    wide = [note for note in notes if abs(_error(note)) >= _AUDIBLE_CENTS]
+    if error >= _LOOSE_CENTS and len(wide) >= max(3, len(notes) / 4):
+        facts["notes"] = share_of(len(wide), len(notes), "note")
+        extent = min(1.0, 2.5 * len(wide) / len(notes))
+        moments = take.clearest(wide, _weight, lambda note: _placing(take, note))
+        seen = Observation("off_centre", facts, moments, confidence, extent)
+        return Reading("some notes off", detail, [seen, *others])
+    if error <= _GOOD_CENTS:
+        centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
+        seen = Observation("in_tune", facts, take.clearest(centred), confidence)
+        return Reading("centred", detail, [seen, *others])
+    return Reading("mostly centred", detail, others)
+
+
+def _error(note: Note) -> float:
+    return note.error_cents or 0.0
+
+
+def _weight(note: Note) -> float:
+    return abs(_error(note)) * min(note.duration_s, 1.5)
+
+
+def _placing(take: Take, note: Note) -> str:
+    error = _error(note)
+    if abs(error) >= _AMBIGUOUS_CENTS:
+        neighbour = note.midi - error / 100 + (1 if error > 0 else -1)
+        return f"halfway to {take.name(neighbour)}"
+    return f"{cents(error)} cents {'sharp' if error > 0 else 'flat'}"
+
+
+def _lean(take: Take, notes: list[Note], confidence: float) -> Observation | None:
+    """Find a lean to one side of the accompaniment, shared by three notes in four."""
+    lean = median(map(_error, notes))
+    leaning = [note for note in notes if _error(note) * lean > 0]
+    if abs(lean) < _LEAN_CENTS or len(leaning) < max(8, 0.75 * len(notes)):
+        return None
+    facts = {"error": cents(lean), "notes": share_of(len(leaning), len(notes), "note")}
+    moments = take.clearest(leaning, _weight, lambda note: _placing(take, note))
+    return Observation("sharp" if lean > 0 else "flat", facts, moments, confidence)
+
+
+def _flat_top(take: Take, notes: list[Note], confidence: float) -> Observation | None:
+    """Find high notes that are nearly all flat, above lower ones that are in tune."""
+    low, high = take.extremes
+    border = high - max(2.5, (high - low) / 4)
+    top = [note for note in notes if note.midi > border]
+    rest = [abs(_error(note)) for note in notes if note.midi <= border]
+    flat = [note for note in top if _error(note) <= -_LEAN_CENTS]
+    if len(flat) < max(3, 0.8 * len(top)) or len(rest) < _FEWEST_NOTES:
+        return None
+    error = median(map(_error, top))
+    if error > -_AUDIBLE_CENTS + 5 or median(rest) > _GOOD_CENTS:
+        return None
+    lowest = min(flat, key=lambda note: note.midi)
+    facts = {"error": cents(error), "from_note": lowest.name or take.name(lowest.midi)}
+    moments = take.clearest(flat, _weight, lambda note: _placing(take, note))
+    return Observation("flat_top", facts, moments, confidence)
+
+
+def _drift(take: Take) -> list[Observation]:
+    tuning = take.analysis.tuning
+    drift = tuning.drift_cents if tuning and tuning.reference != "band" else None
+    if drift is None or abs(drift) < _DRIFT_CENTS:
+        return []
+    first_s, last_s = take.notes[0].start_s, take.notes[-1].end_s
+    opening = Span(start_s=first_s, end_s=first_s + _DRIFT_HEARD_S)
+    close = Span(start_s=max(first_s, last_s - _DRIFT_HEARD_S), end_s=last_s)
+    moments = [
+        take.moment(opening, f"the start at {clock(opening.start_s)}"),
+        take.moment(close, f"the end at {clock(close.start_s)}"),
+    ]
+    finding = "drift_up" if drift > 0 else "drift_down"
+    confidence = take.confidence("intonation_cents")
+    extent = min(1.0, abs(drift) / 100)
+    return [Observation(finding, {"drift": cents(drift)}, moments, confidence, extent)]
+
+
+def _scoops(take: Take) -> list[Observation]:
+    """Find a habit of sliding up into notes: at least three, and a third of those measured."""
+    measured = [note for note in take.notes if note.scoop_cents is not None]
+    scooped = [note for note in measured if _scoop(note) >= _SCOOP_CENTS]
+    if len(scooped) < max(3, len(measured) / 3):
+        return []
+    facts = {
+        "notes": share_of(len(scooped), len(measured), "note"),
+        "depth": cents(median(map(_scoop, scooped))),
+    }
+    moments = take.clearest(scooped, lambda note: min(_scoop(note), 300) * min(note.duration_s, 1))
+    confidence = len(scooped) / (len(scooped) + 1)
+    return [Observation("scoops", facts, moments, confidence, len(scooped) / len(measured))]
+
+
+def _scoop(note: Note) -> float:
+    return note.scoop_cents or 0.0

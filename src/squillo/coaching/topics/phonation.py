@@ -1,0 +1,55 @@
+"""Tone: airy, balanced or firm. The verdict on the take decides; single notes only point to it."""
+
+from statistics import median
+
+from squillo.analysis import Note
+from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
+from squillo.coaching.words import share_of
+
+FACTS: dict[str, tuple[str, ...]] = {
+    "balanced": ("notes", "where"),
+    "breathy": ("notes", "where"),
+    "pressed": ("notes", "where"),
+    "pressed_top": ("notes", "where", "from_note"),
+}
+_VERDICTS = {"balanced": "balanced", "breathy": "breathy", "pressed": "pressed or belted"}
+# Pressing belongs to the top of the voice if it lies a third above the easy notes.
+_TOP_SEMITONES = 4
+
+
+def read(take: Take) -> Reading:
+    """Say how the tone is made."""
+    label = take.summary.phonation
+    if label is None:
+        return take.withheld("phonation")
+    judged = [note for note in take.notes if note.phonation and note.phonation.label]
+    agreeing = [note for note in judged if note.phonation and note.phonation.label == label]
+    confidence = take.confidence("phonation", map(_confidence, agreeing))
+    if not agreeing or (label != "balanced" and confidence < SURE_ENOUGH):
+        return Reading(CANNOT_TELL, f"It may be a little {_VERDICTS[label]}, but not clearly so.")
+
+    moments = take.clearest(agreeing, lambda note: _confidence(note) * min(note.duration_s, 1.5))
+    notes = share_of(len(agreeing), len(judged), "judged note")
+    facts = {"notes": notes, "where": moments[0].label}
+    finding: str = label
+    if label == "pressed" and (from_midi := _top_only(agreeing, judged)) is not None:
+        finding, facts["from_note"] = "pressed_top", take.name(from_midi)
+    extent = sung_s(agreeing) / max(sung_s(judged), 1e-9)
+    seen = Observation(finding, facts, moments, confidence, extent)
+    return Reading(_VERDICTS[label], f"On {notes}.", [seen])
+
+
+def _confidence(note: Note) -> float:
+    stated = note.phonation.confidence if note.phonation else None
+    return 1.0 if stated is None else stated
+
+
+def _top_only(pressed: list[Note], judged: list[Note]) -> float | None:
+    """Find the pitch at which pressing starts, if the notes below it are easy."""
+    easy = [note.midi for note in judged if note.phonation and note.phonation.label != "pressed"]
+    hard = sorted(note.midi for note in pressed)
+    if len(easy) < 2 or len(hard) < 2:
+        return None
+    start = hard[len(hard) // 5]
+    below = sum(midi < start - 0.5 for midi in easy) / len(easy)
+    return start if below >= 0.8 and median(hard) - median(easy) >= _TOP_SEMITONES else None

@@ -1,0 +1,38 @@
+"""Numbers as a teacher would say them."""
+
+
+def clock(time_s: float) -> str:
+    """Write a time as a player shows it: "0:04", "12:30" or "1:02:03"."""
+    minutes, seconds = divmod(int(time_s), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "one note" or "3 notes"."""
+    return f"one {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def share_of(count: int, total: int, noun: str) -> str:
+    """Write "3 of 8 notes", "all 8 notes", "both notes" or "the one note"."""
+    if count < total:
+        return f"{count} of {total} {noun}s"
+    return {1: f"the one {noun}", 2: f"both {noun}s"}.get(total, f"all {total} {noun}s")
+
+
+def times(count: int) -> str:
+    """Write "once", "twice" or "3 times"."""
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def cents(value: float) -> str:
+    """Write a size in cents no finer than it can be heard or measured."""
+    size = abs(value)
+    return str(max(1, round(size)) if size < 30 else 5 * round(size / 5))
+
+
+def length(duration_s: float) -> str:
+    """Write "14 seconds" or "3 minutes"."""
+    if duration_s < 90:
+        return counted(max(1, round(duration_s)), "second")
+    return counted(round(duration_s / 60), "minute")
