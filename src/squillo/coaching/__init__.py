@@ -1,7 +1,8 @@
 """From an analysis to a lesson: findings, advice, exercises and the report."""
 
 from squillo.coaching.book import Book, load_book
+from squillo.coaching.exercises import parse_range
 from squillo.coaching.lesson import Lesson, Style
 from squillo.coaching.plan import coach
 
-__all__ = ["Book", "Lesson", "Style", "coach", "load_book"]
+__all__ = ["Book", "Lesson", "Style", "coach", "load_book", "parse_range"]

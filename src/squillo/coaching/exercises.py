@@ -1,5 +1,6 @@
 """Choosing an exercise, and moving it into the singer's own range."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -10,14 +11,18 @@ from squillo.coaching.patterns import (
     NARROWEST_SEMITONES,
     choose_keys,
     in_words,
+    midi_number,
     parse_pattern,
     write_out,
 )
 from squillo.coaching.take import Take
 from squillo.coaching.words import times
+from squillo.errors import OptionError
+from squillo.units import PITCH_RANGE_HZ, hz_to_midi, note_name
 
 # Nearly every voice can sing middle C, so a range that is too narrow is widened towards it.
 _SHARED_MIDI = 60
+_RANGE = re.compile(r"([A-Ga-g])([b#]?)(\d)\s*(?:-|–|to)\s*([A-Ga-g])([b#]?)(\d)")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,26 @@ class Compass:
     low: int
     high: int
     home: float
+
+
+def parse_range(text: str) -> tuple[int, int]:
+    """Read a range such as "G2-E4" or "Bb3 to F#5" as two MIDI numbers."""
+    match = _RANGE.fullmatch(text.strip().replace("♭", "b").replace("♯", "#"))
+    if not match:
+        raise OptionError(f"Write a range as two notes, such as G2-E4 or Bb3-F#5, not {text!r}.")
+    low, high = midi_number(*match.group(1, 2, 3)), midi_number(*match.group(4, 5, 6))
+    check_range((low, high))
+    return low, high
+
+
+def check_range(comfortable_range: tuple[int, int]) -> None:
+    """Refuse a range that runs backwards or that no voice has."""
+    lowest, highest = (round(midi) for midi in hz_to_midi(PITCH_RANGE_HZ).tolist())
+    if not lowest <= comfortable_range[0] <= comfortable_range[1] <= highest:
+        raise OptionError(
+            "A comfortable range goes from its low note to its high one, "
+            f"within {note_name(lowest)} to {note_name(highest)} (MIDI {lowest} to {highest})."
+        )
 
 
 def find_compass(take: Take, comfortable_range: tuple[int, int] | None) -> Compass:

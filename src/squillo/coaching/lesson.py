@@ -94,6 +94,7 @@ class Lesson(_Part):
     style: Style | None
     start_s: float
     end_s: float
+    passage: bool  # whether that is less than the whole recording
     singing_heard: bool
     headline: str
     sung_range: VocalRange | None = None

@@ -103,6 +103,11 @@ def in_words(notes: list[PatternNote]) -> str:
     return "".join(words)
 
 
+def midi_number(letter: str, sign: str, octave: str) -> int:
+    """Give the number of a note from the parts of its name: "B", "b" and "3" make 58."""
+    return 12 * (int(octave) + 1) + _MAJOR[_LETTERS.index(letter.upper())] + _ACCIDENTALS[sign]
+
+
 def _spell(key: int, step: Step) -> str:
     """Name a note as its key writes it: the third of D is F#, and the fourth of F is Bb."""
     letter = (_LETTERS.index(_KEY_LETTERS[key % 12]) + step.degree) % 7

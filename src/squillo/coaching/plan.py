@@ -6,14 +6,14 @@ from typing import Literal, get_args
 
 from squillo.analysis import Analysis
 from squillo.coaching.book import Book, load_book
-from squillo.coaching.exercises import Compass, find_compass, set_exercise
+from squillo.coaching.exercises import Compass, check_range, find_compass, set_exercise
 from squillo.coaching.lesson import Criterion, Finding, Kind, Lesson, Style, Topic, VocalRange
 from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
 from squillo.coaching.topics import TOPICS
 from squillo.coaching.words import clock, length
 from squillo.errors import DocumentError, OptionError
 from squillo.technique import judge
-from squillo.units import PITCH_RANGE_HZ, hz_to_midi, note_name
+from squillo.units import note_name
 
 # A singer can think about two things at once, at most.
 MOST_TO_WORK_ON = 2
@@ -52,9 +52,12 @@ def coach(
     `comfortable_range` is the singer's lowest and highest easy note, as MIDI numbers. Without it,
     exercises stay within what the whole take shows. `book` replaces the wording and the exercises.
     """
-    _check(analysis, style, start_s, end_s, comfortable_range)
+    _check(analysis, style, start_s, end_s)
+    if comfortable_range:
+        check_range(comfortable_range)
     whole = take = _view(analysis, None, None)
-    if start_s is not None or end_s is not None:
+    passage = bool(start_s) or (end_s is not None and end_s < analysis.duration_s)
+    if passage:
         take = _view(analysis, start_s, end_s)
     source = analysis.source
     empty = Lesson(
@@ -62,8 +65,9 @@ def coach(
         style=style,
         start_s=take.start_s,
         end_s=take.end_s,
+        passage=passage,
         singing_heard=False,
-        headline="No singing was heard" + (" in this passage." if take is not whole else "."),
+        headline="No singing was heard" + (" in this passage." if passage else "."),
         notices=[*analysis.notices, _why_no_singing(take)],
     )
     if sung_s(take.notes) < LEAST_SINGING_S:
@@ -105,7 +109,6 @@ def _check(
     style: Style | None,
     start_s: float | None,
     end_s: float | None,
-    comfortable_range: tuple[int, int] | None,
 ) -> None:
     if style is not None and style not in get_args(Style):
         raise OptionError(f"There is no style {style!r}. Choose {', '.join(get_args(Style))}.")
@@ -119,12 +122,6 @@ def _check(
         raise OptionError(
             f"The passage starts at {start_s:g} s, "
             f"but the recording is only {analysis.duration_s:.1f} s long."
-        )
-    lowest, highest = (round(midi) for midi in hz_to_midi(PITCH_RANGE_HZ).tolist())
-    if comfortable_range and not lowest <= comfortable_range[0] <= comfortable_range[1] <= highest:
-        raise OptionError(
-            "A comfortable range goes from its low note to its high one, "
-            f"within {note_name(lowest)} to {note_name(highest)} (MIDI {lowest} to {highest})."
         )
     if analysis.notes is None:
         raise DocumentError("A lesson needs the notes. Analyse the recording with all its fields.")

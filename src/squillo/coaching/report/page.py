@@ -39,8 +39,7 @@ def render_report(
 
     `audio` is the recording that was analysed: a path, or samples with their `sample_rate`.
     """
-    passage = lesson.start_s > 0 or lesson.end_s < analysis.duration_s
-    if passage:
+    if lesson.passage:
         analysis = _crop(analysis, lesson.start_s, lesson.end_s)
     notes = analysis.notes or []
     close_ups = _close_ups(analysis)
@@ -63,7 +62,6 @@ def render_report(
         .render(
             title=title or lesson.name or "Your take",
             lesson=lesson,
-            passage=passage,
             notes=notes,
             most_rows=MOST_ROWS,
             close_up=None if chosen is None else close_ups[chosen],
