@@ -1,6 +1,7 @@
 """Reading a file with FFmpeg: real containers only, no other file or address, and cuts noticed."""
 
 import hashlib
+import logging
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -44,6 +45,9 @@ _SHORTFALL_S = 0.5
 _DAMAGE_S = 0.05
 _CUT_NOTICE = "The file is cut short. What is there was analysed."
 _DAMAGE_NOTICE = "Part of the file is damaged and was left out, so later times may be early."
+
+# Once its log is on, FFmpeg's other remarks would otherwise be printed.
+logging.getLogger("libav").addHandler(logging.NullHandler())
 
 
 @contextmanager

@@ -25,7 +25,7 @@ _KINDS = {
     ".wav": _Kind("wav", "pcm_s16le", None),
     ".flac": _Kind("flac", "flac", None),
     ".mp3": _Kind("mp3", "libmp3lame", 96_000),
-    ".m4a": _Kind("ipod", "aac", 96_000),
+    ".m4a": _Kind("mp4", "aac", 96_000),
     ".opus": _Kind("ogg", "libopus", 64_000),
 }
 SUFFIXES = tuple(_KINDS)

@@ -42,6 +42,14 @@ def coach(
         float | None, typer.Option("--to", metavar="S", min=0, help="Stop at this second.")
     ] = None,
     a4_hz: A4Option = None,
+    notes: Annotated[
+        str | None,
+        typer.Option("--range", metavar="LOW-HIGH", help="Keep exercises within, say, G2-E4."),
+    ] = None,
+    advice: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.toml", help="A teacher's own advice and exercises."),
+    ] = None,
     report: Annotated[
         Path | None,
         typer.Option(metavar="FILE.html", help="Also write a page with the lesson and the audio."),
@@ -63,13 +71,22 @@ def coach(
 
     from squillo import coaching, pipeline
 
+    book = coaching.load_book(advice)
+    comfortable = None if notes is None else coaching.parse_range(notes)
     with _take(file) as path:
         with progress_bar("Listening") as show:
             name = EXAMPLE_NAME if example else None
             analysis = pipeline.analyze(path, model=model, a4_hz=a4_hz, name=name, progress=show)
         if example:
             analysis = analysis.replace(notices=[EXAMPLE_NOTICE, *analysis.notices])
-        lesson = coaching.coach(analysis, style.value if style else None, start_s, end_s)
+        lesson = coaching.coach(
+            analysis,
+            style.value if style else None,
+            start_s,
+            end_s,
+            comfortable_range=comfortable,
+            book=book,
+        )
         if as_json:
             # ASCII alone survives every shell's redirection.
             typer.echo(json.dumps(lesson.model_dump(mode="json"), indent=2))
