@@ -154,6 +154,7 @@ class Phonation(Part):
     label: PhonationLabel | None = None
     confidence: Share = None
     measures: dict[str, Measure] = {}
+    evidence: dict[str, Measure] = {}  # log odds of each label against "balanced"
 
 
 class Resonance(Part):
@@ -163,6 +164,7 @@ class Resonance(Part):
     ring_db: Measure = None
     centre_hz: Measure = None
     confidence: Share = None
+    evidence: dict[str, Measure] = {}  # log odds of each label against "present"
 
 
 class Vibrato(Part):
