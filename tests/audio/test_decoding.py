@@ -224,3 +224,9 @@ def test_random_damage_gives_finite_samples_or_a_plain_error(tmp_path, save_medi
         assert np.isfinite(samples).all()
         opened += 1
     assert opened
+
+
+def test_tags_in_an_old_code_page_do_no_harm(tmp_path, save_media):
+    path = save_media(tmp_path / "tagged.wav", burst(), RATE)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("cp1252"), 1))
+    assert onset_s(read(path)) == pytest.approx(1.0, abs=0.001)
