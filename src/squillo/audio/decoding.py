@@ -5,8 +5,7 @@ import logging
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from io import BufferedIOBase
 from itertools import chain, groupby
@@ -18,6 +17,7 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
+from squillo.audio.dates import recorded_at
 from squillo.audio.native import BLOCK_S, Native, check_duration, check_format
 from squillo.errors import AudioError
 from squillo.units import FloatArray
@@ -130,17 +130,12 @@ class _Decoder:
             estimated_s=estimated_s,
             sha256=_sha256(file),
             lossy=not self._stream.codec.lossless,
-            created=self._created(),
+            created=recorded_at(self._stream.metadata | self._container.metadata),
             notices=self._notices,
         )
 
     def _stream_s(self) -> float:
         return float((self._stream.duration or 0) * (self._stream.time_base or 0))
-
-    def _created(self) -> datetime | None:
-        with suppress(KeyError, ValueError):
-            return datetime.fromisoformat(self._container.metadata["creation_time"])
-        return None
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         packets = self._container.demux(self._stream)
