@@ -1,0 +1,53 @@
+"""Phonation: whether the tone is breathy, balanced or pressed.
+
+A breathy tone has a strong first harmonic and noise between the upper ones. A pressed tone has a
+weak first harmonic and much power above the singer's formant. Both are weighed against the vowel
+and the pitch. "Pressed" is learnt from belting, which is a choice in pop and no fault.
+"""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from squillo.analysis import Note, Phonation, PhonationLabel
+from squillo.technique.classifier import Classifier, Verdict, decide, pool
+from squillo.technique.timbre import Measures
+from squillo.units import FloatArray
+
+FILE = "phonation.json"
+LABELS = ("balanced", *(label for label in get_args(PhonationLabel) if label != "balanced"))
+# What a note shows of its evidence, under the names that the document gives it.
+_SHOWN = {
+    "first_harmonic_db": "first_harmonic_db",
+    "clarity_db": "ring_clarity_db",
+    "brightness_db": "edge_level_db",
+}
+
+
+def judge_phonation(
+    measures: Measures, durations_s: FloatArray, classifier: Classifier
+) -> list[Phonation]:
+    """Judge each measured note."""
+    evidence = classifier.evidence(measures).round(2)
+    verdicts = decide(evidence, durations_s, LABELS)
+    shown = zip(*(measures[name].round(1).tolist() for name in _SHOWN.values()), strict=True)
+    return [
+        Phonation.model_validate(
+            {
+                "label": verdict.label,
+                "confidence": round(verdict.confidence, 2),
+                "measures": dict(zip(_SHOWN, values, strict=True)),
+                "evidence": dict(zip(LABELS[1:], odds, strict=True)),
+            }
+        )
+        for verdict, values, odds in zip(verdicts, shown, evidence.tolist(), strict=True)
+    ]
+
+
+def pool_phonation(notes: Sequence[Note]) -> Verdict | None:
+    """Give the verdict on a take or a passage, or None if none of its notes was judged."""
+    judged = [
+        (note.duration_s, note.phonation.label, note.phonation.evidence)
+        for note in notes
+        if note.phonation and note.phonation.label
+    ]
+    return pool(judged, LABELS) if judged else None
