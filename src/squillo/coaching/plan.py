@@ -85,6 +85,8 @@ def coach(
     room = MOST_TO_WORK_ON - len(work_on)
     offered = [c for c in choices if c.topic in _CRITERIA] if style is None else []
     offered += [c for c in choices if c not in offered][: max(0, room - len(offered))]
+    # Praise is plainer when it isn't about the very thing that needs work.
+    strengths.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
     others = [s for s in strengths[1:] if book.finding[s.id].weight >= _NOTEWORTHY]
     lesson = {
         "singing_heard": True,
@@ -130,10 +132,11 @@ def _check(
 def _view(analysis: Analysis, start_s: float | None, end_s: float | None) -> Take:
     numbers = {note.start_s: index for index, note in enumerate(analysis.notes or [])}
     last_s = analysis.duration_s if end_s is None else min(end_s, analysis.duration_s)
-    if start_s is not None or end_s is not None:
+    passage = start_s is not None or end_s is not None
+    if passage:
         analysis = judge.passage(analysis, start_s, last_s)
     summary = analysis.summary or judge.summarise(analysis)
-    return Take(analysis, summary, start_s or 0.0, last_s, numbers)
+    return Take(analysis, summary, start_s or 0.0, last_s, passage, numbers)
 
 
 def _rank(readings: dict[Topic, Reading], book: Book, style: Style | None) -> list[_Remark]:
@@ -220,8 +223,13 @@ def _headline(take: Take, faults: int, choices: int) -> str:
 
 def _notices(take: Take, readings: dict[Topic, Reading], choosing: bool) -> list[str]:
     notices = list(take.analysis.notices)
-    if speech := _speech(take):
-        notices.append(f"Speech was skipped, first at {clock(speech[0])}.")
+    for what, spans in (
+        ("speech", take.analysis.speech),
+        ("several voices", take.analysis.overlap),
+    ):
+        if spans:
+            first = clock(max(spans[0].start_s, take.start_s))
+            notices.append(f"What sounded like {what} was not judged, first at {first}.")
     if readings["intonation"].verdict != CANNOT_TELL:
         notices.append(MELODY_UNCHECKED)
     else:
@@ -229,17 +237,8 @@ def _notices(take: Take, readings: dict[Topic, Reading], choosing: bool) -> list
     return [*notices, NO_STYLE] if choosing else notices
 
 
-def _speech(take: Take) -> list[float]:
-    """Give the times at which speech starts in the take."""
-    return [
-        max(span.start_s, take.start_s)
-        for span in take.analysis.speech or []
-        if span.end_s > take.start_s and span.start_s < take.end_s
-    ]
-
-
 def _why_no_singing(take: Take) -> str:
-    if _speech(take):
+    if take.analysis.speech:
         return "The voice here sounds like speech. Sing a phrase, and hold a few of its notes."
     if take.notes:
         return "There is too little to go on. Sing for ten seconds or more, with a few held notes."

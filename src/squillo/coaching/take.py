@@ -45,6 +45,7 @@ class Take:
     summary: Summary
     start_s: float
     end_s: float
+    passage: bool
     numbers: Mapping[float, int]  # from a note's start to its index in the whole document
 
     @cached_property

@@ -22,7 +22,8 @@ from squillo.units import note_name
 MOST_ROWS = 400
 _START = 'import "squillo/report/main.js";'
 # What the timeline draws. The rest, such as the file's hash and the model's folder, stays home.
-_DRAWN = {"duration_s", "tuning", "voice", "speech", "overlap", "sounds", "notes", "breaks"}
+_LANES = ("voice", "speech", "overlap", "sounds")
+_DRAWN = {"duration_s", "tuning", "notes", "breaks", *_LANES}
 
 _SpanT = TypeVar("_SpanT", bound=Span)
 
@@ -111,9 +112,9 @@ def _crop(analysis: Analysis, start_s: float, end_s: float) -> Analysis:
             if span.end_s > start_s and span.start_s < end_s
         ]
 
-    spans = {name: inside(getattr(analysis, name)) for name in ("voice", "speech", "overlap")}
+    spans = {name: inside(getattr(analysis, name)) for name in _LANES}
     cropped = judge.passage(analysis, start_s, end_s)
-    return cropped.replace(duration_s=end_s, sounds=inside(analysis.sounds), **spans)
+    return cropped.replace(duration_s=end_s, spectrum=analysis.spectrum, **spans)
 
 
 def _drawn(analysis: Analysis, lesson: Lesson) -> dict[str, Any]:

@@ -22,9 +22,9 @@ FACTS: dict[str, tuple[str, ...]] = {
 }
 # Listeners tolerate about 25 cents, and we leave 5 more for the measurement.
 _AUDIBLE_CENTS = 30
-# Mixed-ability singers have a typical error near 19 cents, and random pitches 25.
-_GOOD_CENTS = 12
-_LOOSE_CENTS = 17
+# Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
+_GOOD_CENTS = 14
+_LOOSE_CENTS = 21
 # A lean to one side is heard against an instrument sooner than a scatter is.
 _LEAN_CENTS = 15
 _AMBIGUOUS_CENTS = 40
@@ -119,7 +119,8 @@ def _flat_top(take: Take, notes: list[Note], confidence: float) -> Observation |
 def _drift(take: Take) -> list[Observation]:
     tuning = take.analysis.tuning
     drift = tuning.drift_cents if tuning and tuning.reference != "band" else None
-    if drift is None or abs(drift) < _DRIFT_CENTS:
+    # Drift is measured over the whole take, and says nothing about a passage of it.
+    if drift is None or abs(drift) < _DRIFT_CENTS or take.passage:
         return []
     first_s, last_s = take.notes[0].start_s, take.notes[-1].end_s
     opening = Span(start_s=first_s, end_s=first_s + _DRIFT_HEARD_S)

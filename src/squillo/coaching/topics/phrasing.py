@@ -89,7 +89,8 @@ def _held_note(take: Take) -> list[Observation]:
         for note in take.notes
         if note.duration_s >= _HELD_NOTE_S
         and abs(note.error_cents or 0) <= 20
-        and not (note.vibrato and note.vibrato.label == "unidiomatic")
+        and note.vibrato
+        and note.vibrato.label in ("straight", "idiomatic")
     ]
     if not sound:
         return []
