@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from squillo import __version__
 from squillo.analysis import Analysis, MadeBy, Quality, Source, Span
 from squillo.audio import AudioSource, Facts, Recording
 from squillo.listening.describe import describe
 from squillo.listening.frames import Frames
-from squillo.listening.harmonics import Harmonics, measure_harmonics
 from squillo.listening.stream import listen
 from squillo.models import Model, load_model
-from squillo.options import ENGINE, FIELDS, TECHNIQUE_FIELDS, check_a4, choose_fields
-from squillo.technique.judge import judge
+from squillo.options import ENGINE, FIELDS, TECHNIQUE_FIELDS, check_a4, check_threads, choose_fields
+from squillo.technique.judge import judge, measure
 from squillo.units import HOP_S, hz_to_midi, midi_to_hz, note_name
 
 # Seconds done, and the seconds in all where the file's header gives them.
@@ -28,33 +26,35 @@ def analyze(
     model: Model | str | os.PathLike[str] | None = None,
     a4_hz: float | None = None,
     name: str | None = None,
+    threads: int = 1,
     progress: Progress | None = None,
 ) -> Analysis:
     """Analyse a file, or an array of samples with its `sample_rate`.
 
     `only` chooses fields of the document. `model` is a model or its folder, by default the shipped
     one. `a4_hz` fixes the tuning, which is otherwise found from the take. `name` stands for the
-    path in errors and in the document.
+    path in errors and in the document. More `threads` give the same result sooner.
     """
     fields = choose_fields(only)
     check_a4(a4_hz)
+    check_threads(threads)
     judging = not fields.isdisjoint(TECHNIQUE_FIELDS)
     recording = Recording(source, sample_rate, name=name)
     if not isinstance(model, Model):
-        model = load_model(None if model is None else Path(model))
+        model = load_model(model)
 
     heard, measured = [], []
-    for passage in listen(recording.blocks(), model):
+    for passage in listen(recording.blocks(), model, threads):
         heard.append(passage.frames)
         if judging:
-            measured.append(measure_harmonics(passage))
+            measured.append(measure(passage))
         if progress:
             progress((passage.start + len(passage.frames)) * HOP_S, recording.estimated_s)
     frames, facts = Frames.join(heard), recording.facts
 
     analysis = _with_facts(describe(frames, facts.duration_s), facts)
     if judging:
-        analysis = judge(analysis, frames, Harmonics.join(measured), model.folder, a4_hz)
+        analysis = judge(analysis, frames, measured, model.folder, a4_hz)
     elif a4_hz:
         analysis = _named_at(analysis, a4_hz)
 
