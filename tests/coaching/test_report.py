@@ -18,7 +18,7 @@ HOSTILE = '</title></script><img src=x onerror="window.hit=1"><!-- {{ 7*7 }} & Ã
 
 @pytest.fixture(scope="module")
 def sung(faulty):
-    """A breathy take with a flip, and its sound: one second for each note, from 1 s on."""
+    """Give a breathy take with a flip, and its sound: a second for each note, from 1 s on."""
     analysis = faulty("breathy", "break")
     time_s = np.arange(round(analysis.duration_s * 100)) / 100
     midi = np.repeat([np.nan, *(note.midi for note in analysis.notes), np.nan], 100)

@@ -12,6 +12,7 @@ Style = Literal["classical", "choral", "pop"]
 Topic = Literal["phonation", "registration", "resonance", "vibrato", "intonation", "phrasing"]
 # A strength went well, work is worth practising, and a choice is a matter of style.
 Kind = Literal["strength", "work", "choice"]
+Status = Literal["good", "work", "choice", "neutral", "unknown"]
 
 
 class _Part(BaseModel):
@@ -72,7 +73,7 @@ class Criterion(_Part):
 
     topic: Topic
     title: str  # "Tone"
-    status: Literal["good", "work", "choice", "neutral", "unknown"]
+    status: Status
     verdict: str  # a few words, or "cannot tell"
     detail: str  # the evidence in brief, or the reason why we cannot tell
 

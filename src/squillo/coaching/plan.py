@@ -2,12 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from squillo.analysis import Analysis
 from squillo.coaching.book import Book, load_book
 from squillo.coaching.exercises import Compass, check_range, find_compass, set_exercise
-from squillo.coaching.lesson import Criterion, Finding, Kind, Lesson, Style, Topic, VocalRange
+from squillo.coaching.lesson import (
+    Criterion,
+    Finding,
+    Kind,
+    Lesson,
+    Status,
+    Style,
+    Topic,
+    VocalRange,
+)
 from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
 from squillo.coaching.topics import TOPICS
 from squillo.coaching.words import clock, length
@@ -186,16 +195,20 @@ def _one_a_topic(findings: list[Finding]) -> list[Finding]:
 
 
 def _criterion(topic: Topic, reading: Reading, findings: list[Finding], book: Book) -> Criterion:
-    """Mark a topic by what the style makes of the observation behind its verdict."""
-    status: Literal["good", "work", "choice", "neutral", "unknown"] = "neutral"
-    main = reading.observations[0].id if reading.observations else None
-    kind = next((finding.kind for finding in findings if finding.id == main), None)
-    if reading.verdict == CANNOT_TELL:
-        status = "unknown"
-    elif kind == "work" or kind == "choice":
-        status = kind
-    elif main and kind and book.finding[main].weight >= _NOTEWORTHY:
-        status = "good"
+    """Mark a topic by the most pressing thing that the style makes of it."""
+    kinds = {
+        finding.kind
+        for finding in findings
+        if finding.topic == topic
+        and (finding.kind != "strength" or book.finding[finding.id].weight >= _NOTEWORTHY)
+    }
+    marks: dict[Status, bool] = {
+        "unknown": reading.verdict == CANNOT_TELL,
+        "work": "work" in kinds,
+        "choice": "choice" in kinds,
+        "good": "strength" in kinds,
+    }
+    status = next((mark for mark, applies in marks.items() if applies), "neutral")
     title = TOPICS[topic][0]
     return Criterion(
         topic=topic, title=title, status=status, verdict=reading.verdict, detail=reading.detail

@@ -5,20 +5,22 @@ Places are percentages of the plot, from its left and its top, so labels keep th
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from squillo.analysis import Note, Spectrum
 from squillo.coaching.lesson import Exercise
 from squillo.coaching.words import cents, clock
+from squillo.technique.timbre import BAND_EDGES_HZ, BANDS
 from squillo.units import FloatArray, hz_to_midi, runs
 
 # The close-up shows this far either side of the note, which a wide vibrato just reaches.
 CLOSE_UP_CENTS = 200
-RING_BAND_HZ = (2400, 3200)
+RING_BAND_HZ = BAND_EDGES_HZ[BANDS.index("ring") :][:2]
 SPECTRUM_HZ = 5000
 SPECTRUM_DB = 60
+_ROW_PIXELS, _SEMITONE_PIXELS = 16, 6
 
 Tick = tuple[float, str]
 
@@ -47,12 +49,12 @@ class SpectrumPlot:
 
 @dataclass(frozen=True)
 class Bar:
-    """One note of a pattern. A slide goes from `from_row` to `row`."""
+    """One note of a pattern. A slide goes from `from_y` to `y`, in pixels from the top."""
 
     left: float
     right: float
-    from_row: int
-    row: int
+    from_y: int
+    y: int
 
 
 def close_up(note: Note, name: str, pitch_hz: FloatArray, hop_s: float) -> CloseUp:
@@ -104,17 +106,19 @@ def plot_spectrum(spectrum: Spectrum | None) -> SpectrumPlot | None:
     )
 
 
-def plot_pattern(exercise: Exercise) -> tuple[list[str], list[Bar]]:
-    """Give the names of a pattern's rows, from the top, and a bar for each of its notes."""
+def plot_pattern(exercise: Exercise) -> tuple[dict[int, str], list[Bar]]:
+    """Give the name at each of a pattern's heights, and a bar for each of its notes."""
     names = {note.midi: note.name for note in exercise.notes}
     pitches = sorted(names, reverse=True)
+    gaps = (max(_ROW_PIXELS, _SEMITONE_PIXELS * (high - low)) for high, low in pairwise(pitches))
+    heights = dict(zip(pitches, accumulate(gaps, initial=_ROW_PIXELS // 2), strict=True))
     total_s = exercise.notes[-1].end_s
     bars: list[Bar] = []
     for note in exercise.notes:
-        row = pitches.index(note.midi)
+        y = heights[note.midi]
         left, right = (round(100 * time_s / total_s, 1) for time_s in (note.start_s, note.end_s))
-        bars.append(Bar(left, right, bars[-1].row if note.glide else row, row))
-    return [names[midi] for midi in pitches], bars
+        bars.append(Bar(left, right, bars[-1].y if note.glide else y, y))
+    return {heights[midi]: name for midi, name in names.items()}, bars
 
 
 def _line(down: FloatArray, step: float) -> str:

@@ -34,13 +34,20 @@ _FEWEST_NOTES = 5
 _DRIFT_CENTS = 50
 _SCOOP_CENTS = 100
 _DRIFT_HEARD_S = 4.0
+_HABITS = {"drift_down": "key sinks", "drift_up": "key rises", "scoops": "with slides"}
 
 
 def read(take: Take) -> Reading:
     """Say how well the take is tuned."""
-    error = take.summary.intonation_cents
-    if error is None:
+    if take.summary.intonation_cents is None:
         return take.withheld("intonation_cents")
+    centring = _centring(take, take.summary.intonation_cents)
+    habits = _drift(take) + _scoops(take)
+    verdict = ", ".join([centring.verdict, *(_HABITS[habit.id] for habit in habits[:1])])
+    return Reading(verdict, centring.detail, [*centring.observations, *habits])
+
+
+def _centring(take: Take, error: float) -> Reading:
     reference = take.analysis.tuning.reference if take.analysis.tuning else None
     scale = {"band": "the accompaniment's scale", "given": "the tuning you gave"}.get(
         reference or "", "your own scale"
@@ -48,27 +55,26 @@ def read(take: Take) -> Reading:
     facts = {"error": cents(error), "reference": scale}
     notes = [n for n in take.notes if n.error_cents is not None and n.duration_s >= _HEARD_S]
     detail = f"Typically {facts['error']} cents from {scale}."
-    others = _drift(take) + _scoops(take)
     if len(notes) < _FEWEST_NOTES:
-        return Reading("few notes to go by", detail, others)
+        return Reading("few notes to go by", detail)
 
     confidence = take.confidence("intonation_cents") * len(notes) / (len(notes) + 2)
     if reference == "band" and (leaning := _lean(take, notes, confidence)):
-        return Reading(f"a little {leaning.id}", detail, [leaning, *others])
+        return Reading(f"a little {leaning.id}", detail, [leaning])
     if top := _flat_top(take, notes, confidence):
-        return Reading("flat at the top", detail, [top, *others])
+        return Reading("flat at the top", detail, [top])
     wide = [note for note in notes if abs(_error(note)) >= _AUDIBLE_CENTS]
     if error >= _LOOSE_CENTS and len(wide) >= max(3, len(notes) / 4):
         facts["notes"] = share_of(len(wide), len(notes), "note")
         extent = min(1.0, 2.5 * len(wide) / len(notes))
         moments = take.clearest(wide, _weight, lambda note: _placing(take, note))
         seen = Observation("off_centre", facts, moments, confidence, extent)
-        return Reading("some notes off", detail, [seen, *others])
+        return Reading("some notes off", detail, [seen])
     if error <= _GOOD_CENTS:
         centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
         seen = Observation("in_tune", facts, take.clearest(centred), confidence)
-        return Reading("centred", detail, [seen, *others])
-    return Reading("mostly centred", detail, others)
+        return Reading("centred", detail, [seen])
+    return Reading("mostly centred", detail)
 
 
 def _error(note: Note) -> float:

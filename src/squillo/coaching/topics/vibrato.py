@@ -56,7 +56,9 @@ def read(take: Take) -> Reading:
     finding = f"vibrato_{fault}" if fault else "vibrato"
     found = [Observation(finding, facts, take.clearest(agreeing), confidence, extent)]
     detail = f"{facts['rate']} swings a second, {facts['extent']} cents either way."
-    return Reading(fault or "even", detail, found if fault else found + _late(take, agreeing))
+    if not fault and (late := _late(take, agreeing)):
+        return Reading("even, starting late", detail, found + late)
+    return Reading(fault or "even", detail, found)
 
 
 def _late(take: Take, swinging: list[Note]) -> list[Observation]:
