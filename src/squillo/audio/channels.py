@@ -27,11 +27,9 @@ _WINDOW_S = 0.04
 _WINDOWS_PER_BLOCK = 12
 _KAISER_BETA = 14  # side lobes 105 dB down
 _BAND_BINS = 4  # 100 Hz
-# The long-term spectrum of a voice keeps something within 80 dB of its peak up to the microphone's
-# limit. A floor more than 65 dB down is the file's own, such as dither, and doesn't count.
-_DEPTH_DB = 80
-_DIGITAL_FLOOR_DB = 65
-_OVER_FLOOR_DB = 6
+# Within this of its peak, the long-term spectrum of each of 100 clean training takes reaches 10 kHz
+# or more. What a codec leaves above a headset's limit mostly lies deeper.
+_DEPTH_DB = 66
 
 
 class Downmix:
@@ -130,10 +128,5 @@ class BandwidthMeter:
         # The lowest band holds any offset and rumble.
         if not (peak := bands[1:].max()):
             return None
-        level_db = 10 * np.log10(bands / peak + 1e-20)
-        floor_db = np.median(level_db[-count // 4 :])
-        threshold_db = -_DEPTH_DB
-        if floor_db < -_DIGITAL_FLOOR_DB:
-            threshold_db = max(threshold_db, floor_db + _OVER_FLOOR_DB)
-        top = np.flatnonzero(level_db > threshold_db)[-1] + 1
+        top = np.flatnonzero(bands > peak * 10 ** (-_DEPTH_DB / 10))[-1] + 1
         return float(round(top * _BAND_BINS * self._sample_rate / len(self._window)))
