@@ -27,9 +27,12 @@ _WINDOW_S = 0.04
 _WINDOWS_PER_BLOCK = 12
 _KAISER_BETA = 14  # side lobes 105 dB down
 _BAND_BINS = 4  # 100 Hz
-# Within this of its peak, the long-term spectrum of each of 100 clean training takes reaches 10 kHz
+# Within this of its peak, the long-term spectrum of each of 100 clean training takes reaches 14 kHz
 # or more. What a codec leaves above a headset's limit mostly lies deeper.
-_DEPTH_DB = 66
+_DEPTH_DB = 70
+# The noise of 16-bit rounding is no sound, so a quiet take is searched less deeply, down to this.
+_LEAST_DEPTH_DB = 60
+_ROUNDING_POWER = 2.0**-30 / 2  # of a sample: twice what rounding with dither adds
 
 
 class Downmix:
@@ -112,6 +115,7 @@ class BandwidthMeter:
         self._sample_rate = sample_rate
         self._window = np.kaiser(round(_WINDOW_S * sample_rate), _KAISER_BETA).astype(np.float32)
         self._power = np.zeros(len(self._window) // 2 + 1)
+        self._windows = 0
 
     def add(self, block: FloatArray) -> None:
         """Take in the next (channels, samples)."""
@@ -119,6 +123,7 @@ class BandwidthMeter:
             return
         windows = np.lib.stride_tricks.sliding_window_view(block, len(self._window), axis=1)
         chosen = windows[:, :: max(windows.shape[1] // _WINDOWS_PER_BLOCK, 1)]
+        self._windows += chosen.shape[0] * chosen.shape[1]
         self._power += (np.abs(np.fft.rfft(chosen * self._window)) ** 2).sum(axis=(0, 1))
 
     def hz(self) -> float | None:
@@ -128,5 +133,7 @@ class BandwidthMeter:
         # The lowest band holds any offset and rumble.
         if not (peak := bands[1:].max()):
             return None
-        top = np.flatnonzero(bands > peak * 10 ** (-_DEPTH_DB / 10))[-1] + 1
+        rounding = _ROUNDING_POWER * self._windows * np.square(self._window).sum()
+        depth_db = np.clip(10 * np.log10(peak / rounding), _LEAST_DEPTH_DB, _DEPTH_DB)
+        top = np.flatnonzero(bands > peak * 10 ** (-depth_db / 10))[-1] + 1
         return float(round(top * _BAND_BINS * self._sample_rate / len(self._window)))
