@@ -153,3 +153,11 @@ def test_any_document_survives_saving(times_s, hz, text):
     notes = [Note(start_s=start_s, end_s=end_s, midi=60, vowel=text) for start_s, end_s in spans]
     analysis = Analysis(duration_s=14_400, notes=notes, pitch=Pitch(hz=hz), notices=[text])
     assert Analysis.from_json(analysis.to_json()) == analysis
+
+
+def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("squillo.analysis.MAX_DOCUMENT_BYTES", 10**6)
+    path = tmp_path / "big.json"
+    path.write_text('{"duration_s": 1}' + " " * 10**6)
+    with pytest.raises(DocumentError, match="over the limit of 1 MB"):
+        Analysis.load(path)

@@ -25,7 +25,7 @@ from pydantic import (
 )
 
 from squillo.errors import DocumentError
-from squillo.files import write_text
+from squillo.files import read_bytes, write_text
 from squillo.units import HOP_S, FloatArray
 
 FORMAT = 1
@@ -336,11 +336,4 @@ class Analysis(Part):
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a document from a file."""
-        try:
-            with Path(path).open("rb") as file:
-                text = file.read(MAX_DOCUMENT_BYTES + 1)
-        except OSError as error:
-            raise DocumentError(f"Can't read {path}: {error.strerror}.") from error
-        if len(text) > MAX_DOCUMENT_BYTES:
-            raise DocumentError(f"{path} is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB.")
-        return cls.from_json(text, str(path))
+        return cls.from_json(read_bytes(path, MAX_DOCUMENT_BYTES), str(path))

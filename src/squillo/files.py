@@ -1,13 +1,14 @@
-"""Writing a file so that it appears whole or not at all, and showing its name."""
+"""Files: reading one within a limit, writing one whole or not at all, and showing its name."""
 
 import secrets
 import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from os import PathLike
 from pathlib import Path
 
-from squillo.errors import OutputError
+from squillo.errors import DocumentError, OutputError
 
 
 @contextmanager
@@ -40,6 +41,18 @@ def check_folder(folder: Path) -> None:
         raise OutputError(f"Can't write in {folder}: it is a file, not a folder.") from error
     except OSError as error:
         raise OutputError(f"Can't write in {folder}: {error.strerror}.") from error
+
+
+def read_bytes(path: str | PathLike[str], limit: int) -> bytes:
+    """Read a document, unless it has more than `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise DocumentError(f"Can't read {path}: {error.strerror}.") from error
+    if len(content) > limit:
+        raise DocumentError(f"{path} is over the limit of {limit // 10**6} MB.")
+    return content
 
 
 def write_text(path: Path, text: str) -> None:
