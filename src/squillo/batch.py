@@ -16,7 +16,6 @@ from pathlib import Path
 
 from squillo.errors import OutputError, SquilloError
 from squillo.models import load_model
-from squillo.options import cores, spare_threads
 from squillo.pipeline import Progress, analyze
 
 # What is taken from a folder. A file that is named outright is tried whatever its name.
@@ -120,12 +119,10 @@ def run(
     `progress` hears from inside a recording only when there is one worker.
     """
     _model(settings.model)  # A bad model is one error, not one for each recording.
-    workers = min(workers, len(jobs), cores())
+    workers = min(workers, len(jobs), os.cpu_count() or 1)
     if workers <= 1:
         for job in jobs:
-            yield _attempt(
-                job, settings, spare_threads(), partial(progress, job) if progress else None
-            )
+            yield _attempt(job, settings, partial(progress, job) if progress else None)
         return
     pool = ProcessPoolExecutor(
         workers,
@@ -134,7 +131,7 @@ def run(
         initargs=(signal.SIGINT, signal.SIG_DFL),
     )
     try:
-        futures = {pool.submit(_attempt, job, settings, 1, None): job for job in jobs}
+        futures = {pool.submit(_attempt, job, settings, None): job for job in jobs}
         for future in as_completed(futures):
             job = futures[future]
             try:
@@ -148,7 +145,7 @@ def run(
 _model = cache(load_model)
 
 
-def _attempt(job: Job, settings: Settings, threads: int, progress: Progress | None) -> Outcome:
+def _attempt(job: Job, settings: Settings, progress: Progress | None) -> Outcome:
     try:
         _check_replaceable(job)
         analysis = analyze(
@@ -156,7 +153,6 @@ def _attempt(job: Job, settings: Settings, threads: int, progress: Progress | No
             only=settings.only,
             model=_model(settings.model),
             a4_hz=settings.a4_hz,
-            threads=threads,
             progress=progress,
         )
         analysis.save(job.output)

@@ -1,7 +1,5 @@
 """What a caller may ask of an analysis, checked before any work starts."""
 
-import os
-import sys
 from collections.abc import Iterable
 
 from squillo.errors import OptionError
@@ -21,8 +19,6 @@ TECHNIQUE_FIELDS = (
 FIELDS = LISTENING_FIELDS + TECHNIQUE_FIELDS
 # From under French baroque pitch (392 Hz) to over the old church organs' (466 Hz).
 A4_RANGE_HZ = (380, 500)
-# Each thread holds a passage's spectra, and past this many the decoder can't keep up.
-MOST_THREADS = 4
 
 
 def choose_fields(only: str | Iterable[str] | None) -> frozenset[str]:
@@ -42,19 +38,3 @@ def check_a4(a4_hz: float | None) -> None:
     low, high = A4_RANGE_HZ
     if a4_hz is not None and not low <= a4_hz <= high:
         raise OptionError(f"A4 must lie between {low} and {high} Hz, not at {a4_hz:g}.")
-
-
-def check_threads(threads: int) -> None:
-    """Refuse a number of threads that can't do any work."""
-    if threads < 1:
-        raise OptionError(f"threads must be 1 or more, not {threads}.")
-
-
-def cores() -> int:
-    """Count the cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def spare_threads() -> int:
-    """Give the threads for an analysis that has the machine to itself."""
-    return min(cores(), MOST_THREADS)

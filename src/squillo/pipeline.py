@@ -10,7 +10,7 @@ from squillo.listening.describe import describe
 from squillo.listening.frames import Frames
 from squillo.listening.stream import listen
 from squillo.models import Model, load_model
-from squillo.options import ENGINE, FIELDS, TECHNIQUE_FIELDS, check_a4, check_threads, choose_fields
+from squillo.options import ENGINE, FIELDS, TECHNIQUE_FIELDS, check_a4, choose_fields
 from squillo.technique.judge import judge, measure
 from squillo.units import HOP_S, hz_to_midi, midi_to_hz, note_name
 
@@ -26,25 +26,23 @@ def analyze(
     model: Model | str | os.PathLike[str] | None = None,
     a4_hz: float | None = None,
     name: str | None = None,
-    threads: int = 1,
     progress: Progress | None = None,
 ) -> Analysis:
     """Analyse a file, or an array of samples with its `sample_rate`.
 
     `only` chooses fields of the document. `model` is a model or its folder, by default the shipped
     one. `a4_hz` fixes the tuning, which is otherwise found from the take. `name` stands for the
-    path in errors and in the document. More `threads` give the same result sooner.
+    path in errors and in the document.
     """
     fields = choose_fields(only)
     check_a4(a4_hz)
-    check_threads(threads)
     judging = not fields.isdisjoint(TECHNIQUE_FIELDS)
     recording = Recording(source, sample_rate, name=name)
     if not isinstance(model, Model):
         model = load_model(model)
 
     heard, measured = [], []
-    for passage in listen(recording.blocks(), model, threads):
+    for passage in listen(recording.blocks(), model):
         heard.append(passage.frames)
         if judging:
             measured.append(measure(passage))

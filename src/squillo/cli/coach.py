@@ -13,7 +13,7 @@ import typer
 from squillo.cli.terminal import A4Option, ModelOption, progress_bar, tell
 from squillo.errors import OptionError
 from squillo.files import check_folder, write_text
-from squillo.options import check_a4, spare_threads
+from squillo.options import check_a4
 
 EXAMPLE_NAME = "Example take (synthetic)"
 EXAMPLE_NOTICE = "This take is synthetic: squillo's own synthesiser sang it, not a person."
@@ -76,9 +76,7 @@ def coach(
     with _take(file) as path:
         with progress_bar("Listening") as show:
             name = EXAMPLE_NAME if example else None
-            analysis = pipeline.analyze(
-                path, model=model, a4_hz=a4_hz, name=name, threads=spare_threads(), progress=show
-            )
+            analysis = pipeline.analyze(path, model=model, a4_hz=a4_hz, name=name, progress=show)
         if example:
             analysis = analysis.replace(notices=[EXAMPLE_NOTICE, *analysis.notices])
         lesson = coaching.coach(
