@@ -8,6 +8,7 @@ import { el } from "squillo/dom.js";
 import { spanAt } from "squillo/timeline/document.js";
 import { followKeys, keyList } from "squillo/timeline/keyboard.js";
 import { drawLegend } from "squillo/timeline/lanes.js";
+import { placeMarks } from "squillo/timeline/marks.js";
 import { describeNote } from "squillo/timeline/measures.js";
 import { Overview } from "squillo/timeline/overview.js";
 import { Player } from "squillo/timeline/player.js";
@@ -18,14 +19,15 @@ import { Spectrogram } from "squillo/timeline/spectrogram.js";
 import { Transport } from "squillo/timeline/transport.js";
 import { clamp, View } from "squillo/timeline/view.js";
 
-/** @import {Analysis, LabelledSpan, Span} from "squillo/timeline/document.js" */
+/** @import {Analysis, Span} from "squillo/timeline/document.js" */
+/** @import {Mark, PlacedMark} from "squillo/timeline/marks.js" */
 /** @import {Windows} from "squillo/timeline/spectra.js" */
 /** @import {Track} from "squillo/timeline/transport.js" */
 /**
  * @typedef {object} Options
  * @property {Analysis} analysis
  * @property {string} audioUrl
- * @property {LabelledSpan[]} [marks] Moments to point at, such as a lesson's findings.
+ * @property {Mark[]} [marks] Moments to point at, such as a lesson's findings.
  * @property {Track[]} [tracks] Other audio of the same take to offer, beside the original.
  * @property {Windows} [windows] The spectrogram's audio; by default the browser decodes audioUrl.
  */
@@ -34,7 +36,7 @@ import { clamp, View } from "squillo/timeline/view.js";
 const OPENING_PIXEL_S = 0.03;
 const SHORTEST_SELECTION_S = 0.05;
 const SETTLE_MS = 180;
-const HINT = "Click a note for its measures. Drag along the ruler to select a passage.";
+const HINT = "Pick a note for its measures. Drag along the ruler to select a passage.";
 const GESTURES =
   "Double-click a phrase to select it. Pinch, or hold Ctrl and turn the wheel, to zoom. " +
   "Swipe, or hold Shift and turn the wheel, to scroll. The keys work once the plot has the focus.";
@@ -44,12 +46,14 @@ export class Timeline extends EventTarget {
   selection = null;
   /** @type {number | null} The index of the picked note. */
   picked = null;
-  /** @type {LabelledSpan[]} */
+  /** @type {PlacedMark[]} */
   marks = [];
 
   #playhead = el("div", { class: "timeline-playhead" });
   #shade = el("div", { class: "timeline-selection", hidden: true });
   #measures = el("div", { class: "timeline-measures", "aria-live": "polite" }, el("p", {}, HINT));
+  /** Stays in sight under the plot. A page may add controls of its own to it. */
+  footer = el("div", { class: "timeline-footer" }, this.#measures);
   #legend = el("dl", { class: "timeline-legend" });
   #stage = el("div", {
     class: "timeline-stage",
@@ -82,7 +86,7 @@ export class Timeline extends EventTarget {
     help.append(this.#legend, el("p", {}, GESTURES), keyList());
     container.classList.add("timeline");
     container.replaceChildren(this.transport.element, this.#stage, this.overview.element);
-    container.append(this.#measures, help, this.player.audio);
+    container.append(this.footer, help, this.player.audio);
     followPointers(this.#stage, this);
     followKeys(this.#stage, this);
 
@@ -124,6 +128,11 @@ export class Timeline extends EventTarget {
 
   pause() {
     this.player.audio.pause();
+  }
+
+  /** Give the plot the keyboard. */
+  focus() {
+    this.#stage.focus({ preventScroll: true });
   }
 
   toggle() {
@@ -198,10 +207,9 @@ export class Timeline extends EventTarget {
     if (index !== null) this.select(this.phrases[index]);
   }
 
-  /** @param {LabelledSpan[]} marks */
+  /** @param {Mark[]} marks */
   setMarks(marks) {
-    // The longest first, so that a short mark inside a long one stays on top.
-    this.marks = marks.toSorted((a, b) => b.end_s - b.start_s - (a.end_s - a.start_s));
+    this.marks = placeMarks(marks);
     this.#layOut();
   }
 

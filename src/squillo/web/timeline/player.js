@@ -80,6 +80,13 @@ export class Player {
     if (playing) this.play(time_s, this.span);
   }
 
+  /** Stop, and let go of the audio. */
+  release() {
+    this.audio.pause();
+    this.audio.removeAttribute("src");
+    this.audio.load();
+  }
+
   #keepToSpan() {
     const { span } = this;
     if (!span || this.time_s < span.end_s) return;

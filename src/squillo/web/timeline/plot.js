@@ -3,9 +3,10 @@
 import { el } from "squillo/dom.js";
 import { toMidi } from "squillo/timeline/document.js";
 import { drawLane, lanesOf } from "squillo/timeline/lanes.js";
+import { drawMarks, marksHeight } from "squillo/timeline/marks.js";
 import { Paint } from "squillo/timeline/paint.js";
 import { drawKeys, drawNotes, drawPitch, drawRows } from "squillo/timeline/roll.js";
-import { drawMarks, drawRuler } from "squillo/timeline/ruler.js";
+import { drawRuler } from "squillo/timeline/ruler.js";
 
 /** @import {Analysis} from "squillo/timeline/document.js" */
 /** @import {Band} from "squillo/timeline/paint.js" */
@@ -52,7 +53,7 @@ export class Plot {
       { name: "Time", height: 26, draw: (band) => drawRuler(paint, view, band) },
       {
         name: "Lesson",
-        height: timeline.marks.length ? 24 : 0,
+        height: marksHeight(timeline.marks),
         draw: (band) => drawMarks(paint, view, band, timeline.marks),
       },
       {
@@ -90,7 +91,7 @@ export class Plot {
 
   /** @param {number} y */
   rowAt(y) {
-    return this.#rows.find((row) => y < row.top + row.height)?.name;
+    return this.#rows.find((row) => y < row.top + row.height);
   }
 
   draw() {

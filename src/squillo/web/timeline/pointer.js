@@ -4,7 +4,7 @@
  */
 
 import { spanAt } from "squillo/timeline/document.js";
-import { markAt } from "squillo/timeline/ruler.js";
+import { markAt } from "squillo/timeline/marks.js";
 
 /** @import {Timeline} from "squillo/timeline.js" */
 
@@ -25,7 +25,10 @@ export function followPointers(stage, timeline) {
     const x = event.clientX - box.left;
     const touch = event instanceof PointerEvent && event.pointerType === "touch";
     const reach_s = view.pixel_s * REACH_PIXELS[touch ? "touch" : "mouse"];
-    return { x, time_s: view.time(x), row: plot.rowAt(event.clientY - box.top), touch, reach_s };
+    const y = event.clientY - box.top;
+    const row = plot.rowAt(y);
+    const mark = row?.name === "Lesson" ? markAt(view, timeline.marks, x, y - row.top) : undefined;
+    return { x, time_s: view.time(x), row: row?.name, mark, touch, reach_s };
   }
 
   /** The far end of the selection, if the pointer is on the near one. @param {MouseEvent} event */
@@ -39,8 +42,7 @@ export function followPointers(stage, timeline) {
 
   /** @param {PointerEvent} event */
   function tap(event) {
-    const { x, time_s, row, reach_s } = locate(event);
-    const mark = row === "Lesson" && markAt(view, timeline.marks, x);
+    const { time_s, row, mark, reach_s } = locate(event);
     if (mark) return timeline.play(mark.start_s, mark.end_s);
     timeline.seek(time_s);
     if (row !== "Time") timeline.pickNote(spanAt(timeline.notes, time_s, reach_s));
@@ -56,10 +58,12 @@ export function followPointers(stage, timeline) {
   });
 
   stage.addEventListener("pointermove", (event) => {
-    const { x, time_s } = locate(event);
+    const { x, time_s, mark } = locate(event);
     const before = down.get(event.pointerId);
     if (before === undefined) {
       stage.classList.toggle("on-edge", oppositeEdge(event) !== null);
+      stage.classList.toggle("on-mark", mark !== undefined);
+      plot.canvas.title = mark?.label ?? "";
       return;
     }
     const other = [...down].find(([id]) => id !== event.pointerId)?.[1];

@@ -17,6 +17,7 @@ import { BINS, SAMPLE_RATE, spectra, WINDOW } from "squillo/timeline/spectra.js"
 const COLUMNS = 128;
 const FINEST_STEP_S = 0.0025;
 const KEPT_TILES = 96;
+const RETRY_MS = 3000;
 const RANGE_DB = 72;
 const TOP_HZ = (BINS * SAMPLE_RATE) / WINDOW;
 // Brightness rises with the level all the way, so the picture reads without colour vision.
@@ -143,6 +144,9 @@ export class Spectrogram {
     } catch (error) {
       this.#problem =
         error instanceof RangeError ? error.message : "The spectrogram could not be loaded.";
+      setTimeout(() => {
+        this.#problem = "";
+      }, RETRY_MS);
     }
     this.#loading = false;
     this.onTile();
