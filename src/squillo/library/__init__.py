@@ -1,0 +1,1 @@
+"""Stored recordings, their analyses, and the people they belong to."""

@@ -1,0 +1,105 @@
+"""The audio that the browser plays: our own decoder's, as plain WAV, made when first asked for.
+
+A browser's decoder may start a few dozen milliseconds apart from ours, and seeks compressed audio
+only roughly. In these files a time is a count of samples, the same as in the analysis.
+"""
+
+import os
+import threading
+import time
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from squillo.audio import Recording, write
+from squillo.library.analyses import load_analysis
+from squillo.library.errors import NotFoundError
+from squillo.library.records import Take
+from squillo.library.store import Library, keep
+from squillo.library.takes import get_take
+from squillo.units import FloatArray
+
+Track = Literal["original", "voice", "backing", "melody"]
+
+RATE = 48_000
+CACHE_BYTES = 2 * 10**9  # about six hours
+# What the timeline's spectrogram reads: SAMPLE_RATE and WINDOW in web/timeline/spectra.js.
+WINDOW_RATE, WINDOW = 12_000, 512
+_SAMPLE_BYTES = 2
+_RENDERS_AT_ONCE = 2
+
+
+class Playback:
+    """Makes each track once, however many ask for it at the same moment."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._making: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
+        self._rendering = threading.Semaphore(_RENDERS_AT_ONCE)
+        self._closed = False
+
+    def close(self) -> None:
+        """Give up on the tracks that are being made."""
+        self._closed = True
+
+    def track(self, take: Take, track: Track) -> Path:
+        """Give a track's file, making it if it isn't in the cache."""
+        path = self._library.cache / f"{take.id}.{track}.wav"
+        with self._library.changing:
+            making = self._making.setdefault(path, threading.Lock())
+        with making:
+            if not path.exists():
+                self._make(take, track, path)
+            # The access time orders the cache. The other is in the ETag, and has to stay.
+            os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
+        return path
+
+    def windows(self, take: Take, start_s: float, step_s: float, count: int) -> NDArray[np.float32]:
+        """Give (count, WINDOW) samples at WINDOW_RATE; row i is centred on start_s + i * step_s."""
+        factor = RATE // WINDOW_RATE
+        size = factor * WINDOW
+        windows = np.zeros((count, size), np.float32)
+        with wave.open(str(self.track(take, "original"))) as file:
+            for row, window in enumerate(windows):
+                first = round((start_s + row * step_s) * RATE) - size // 2
+                early = max(0, -first)
+                if first < file.getnframes():
+                    file.setpos(first + early)
+                    samples = np.frombuffer(file.readframes(size - early), np.int16)
+                    window[early : early + len(samples)] = samples
+        # Resampling by the FFT rings at a window's ends, where the spectrogram's taper is zero.
+        slower = np.fft.irfft(np.fft.rfft(windows)[:, : WINDOW // 2 + 1])
+        return (slower / (factor * 2**15)).astype("<f4")
+
+    def _make(self, take: Take, track: Track, path: Path) -> None:
+        library = self._library
+        size_bytes = round((take.digest.duration_s if take.digest else 0) * RATE * _SAMPLE_BYTES)
+        library.trim_cache(CACHE_BYTES - size_bytes)
+        library.make_room(size_bytes)
+        with library.draft(".wav") as draft:
+            write(draft, self._while_wanted(take, self._blocks(take, track)), RATE)
+            with library.changing:
+                get_take(library, take.id)  # Nothing of a deleted take may come back.
+                keep(draft, path)
+
+    def _blocks(self, take: Take, track: Track) -> Iterator[FloatArray]:
+        original = self._library.original(take)
+        if track == "original":
+            yield from Recording(original, name=take.file_name).blocks(RATE)
+            return
+        from squillo.rendering import render  # It loads the network, which the pages don't need.
+
+        analysis = load_analysis(self._library, take)
+        with self._rendering:
+            yield from render(original, analysis, track, sample_rate=RATE)
+
+    def _while_wanted(self, take: Take, blocks: Iterator[FloatArray]) -> Iterator[FloatArray]:
+        for block in blocks:
+            if self._closed or not self._library.original(take).exists():
+                raise NotFoundError("That take is no longer there to play.")
+            yield block
