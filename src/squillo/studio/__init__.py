@@ -1,0 +1,1 @@
+"""The studio: a local server and its pages, for recording, seeing and keeping takes."""

@@ -1,0 +1,1 @@
+"""The JSON API. The pages do everything through it."""

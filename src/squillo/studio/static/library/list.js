@@ -1,0 +1,134 @@
+/** The list of takes: searched, a page at a time, and kept fresh while any is being analysed. */
+
+import { clock, el } from "squillo/dom.js";
+import { json, url } from "studio/api.js";
+import { find, reporting } from "studio/frame.js";
+
+/** @import {Take} from "studio/api.js" */
+/** @import {Singers} from "studio/library/singers.js" */
+
+const PAGE = 50;
+const POLL_MS = 700;
+const TYPING_MS = 120;
+const SVG = "http://www.w3.org/2000/svg";
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** The melody in miniature, by which a take is known at a glance. @param {(number | null)[]} sketch */
+function thumbnail(sketch) {
+  const sung = sketch.filter((midi) => midi !== null);
+  const [low, high] = [Math.min(...sung), Math.max(...sung)];
+  const y = (/** @type {number} */ midi) =>
+    12 - (18 * (midi - (low + high) / 2)) / Math.max(high - low, 8);
+  const strokes = sketch.map((midi, x) => (midi === null ? "" : `M${x} ${y(midi).toFixed(1)}h1`));
+  const picture = document.createElementNS(SVG, "svg");
+  picture.setAttribute("viewBox", `-3 0 ${sketch.length + 6} 24`);
+  picture.setAttribute("aria-hidden", "true");
+  picture.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", strokes.join(""));
+  return picture;
+}
+
+/** @param {Take} take */
+function state({ status, progress, problem, digest }) {
+  if (status === "failed") return el("span", { class: "problem", "data-icon": "alert" }, "Failed");
+  if (status === "waiting") return problem ? "Held up" : "Waiting";
+  if (status === "running") return el("progress", { value: progress, "aria-label": "Analysing" });
+  return digest?.sung_range && el("span", { class: "chip", title: "Range" }, digest.sung_range);
+}
+
+/** @param {Take} take @param {string | undefined} singer */
+function contents(take, singer) {
+  const facts = [
+    singer,
+    DATE.format(new Date(take.recorded_at)),
+    take.digest && clock(take.digest.duration_s),
+  ];
+  return [
+    thumbnail(take.digest?.sketch ?? []),
+    el(
+      "span",
+      { class: "about" },
+      el("b", { dir: "auto" }, take.title),
+      el("small", {}, take.problem ?? facts.filter(Boolean).join(" · ")),
+    ),
+    el("span", { class: "state" }, state(take)),
+  ];
+}
+
+export class TakeList {
+  #list = find("ul", "takes");
+  #search = find("input", "search");
+  #everyone = find("input", "everyone");
+  /** @type {Map<string, {item: HTMLElement, link: HTMLElement, drawn?: string}>} */
+  #rows = new Map();
+  #pages = 1;
+  #timer = 0;
+  #latest = 0;
+
+  /** @param {Singers} singers */
+  constructor(singers) {
+    this.singers = singers;
+    this.#search.addEventListener("input", () => {
+      this.#pages = 1;
+      this.#refreshIn(TYPING_MS);
+    });
+    this.#everyone.addEventListener("change", this.refresh);
+    find("button", "more").addEventListener("click", async () => {
+      const next = this.#list.children.length;
+      this.#pages += 1;
+      await this.refresh();
+      this.#list.children[next]?.querySelector("a")?.focus();
+    });
+  }
+
+  /** @param {number} wait_ms */
+  #refreshIn(wait_ms) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(this.refresh, wait_ms);
+  }
+
+  refresh = reporting(async () => {
+    const turn = ++this.#latest;
+    const search = this.#search.value.trim();
+    const singer_id = this.#everyone.checked ? null : this.singers.id;
+    /** @type {{total: number, recordings: Take[]}[]} */
+    const pages = await Promise.all(
+      Array.from({ length: this.#pages }, (_, page) =>
+        json(url("recordings", { search, singer_id, offset: page * PAGE, limit: PAGE })),
+      ),
+    );
+    if (turn !== this.#latest) return;
+    const [{ total }] = pages;
+    const takes = pages.flatMap((page) => page.recordings);
+    this.#show(takes);
+    find("span", "count").textContent = total ? total.toLocaleString() : "";
+    find("label", "scope").hidden = this.singers.all.length < 2;
+    find("button", "more").hidden = takes.length >= total;
+    find("div", "empty").hidden = total > 0 || search !== "";
+    find("p", "no-match").hidden = total > 0 || search === "";
+    this.#list.hidden = total === 0;
+    if (takes.some(({ status }) => status === "waiting" || status === "running")) {
+      this.#refreshIn(POLL_MS);
+    }
+  });
+
+  /** Rows are changed in place, so that a refresh doesn't take the keyboard's focus. @param {Take[]} takes */
+  #show(takes) {
+    const names = new Map(this.singers.all.map(({ id, name }) => [id, name]));
+    const listed = new Set(takes.map(({ id }) => id));
+    for (const [id, { item }] of this.#rows) {
+      if (listed.has(id)) continue;
+      item.remove();
+      this.#rows.delete(id);
+    }
+    takes.forEach((take, place) => {
+      const link = el("a", { href: `/takes/${take.id}` });
+      const row = this.#rows.get(take.id) ?? { item: el("li", {}, link), link };
+      const singer = this.#everyone.checked ? names.get(take.singer_id) : undefined;
+      const drawn = JSON.stringify([take, singer]);
+      if (row.drawn !== drawn) row.link.replaceChildren(...contents(take, singer));
+      this.#rows.set(take.id, { ...row, drawn });
+      const there = this.#list.children[place] ?? null;
+      if (there !== row.item) this.#list.insertBefore(row.item, there);
+    });
+  }
+}

@@ -1,0 +1,101 @@
+/** The microphone, with the browser's processing for speech turned off, and its level. */
+
+// Each of these bends a held note or a crescendo.
+const UNPROCESSED = { autoGainControl: false, noiseSuppression: false, echoCancellation: false };
+// Opus where there is any. Without it Safari records AAC in MP4.
+const FORMATS = ["audio/webm;codecs=opus", "audio/ogg;codecs=opus", "audio/mp4"];
+// High enough to keep the noise between harmonics, which phonation is judged by.
+const BITS_PER_SECOND = 192_000;
+
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  NotAllowedError:
+    "The browser isn't allowed to use the microphone. Allow it beside the address bar, " +
+    "and in your system's privacy settings, then try again.",
+  NotFoundError: "No microphone was found. Plug one in, or add a file instead.",
+  NotReadableError: "The microphone can't be opened. Close other programs that use it.",
+};
+
+export class Microphone {
+  /** @param {string | null} deviceId Preferred; another is used if it has gone. */
+  static async open(deviceId) {
+    if (!navigator.mediaDevices) {
+      throw new Error(
+        "Browsers offer the microphone only to localhost or over HTTPS. " +
+          "Open the studio at localhost, or record with another app and add the file.",
+      );
+    }
+    const { mediaDevices } = navigator;
+    try {
+      const present = (await Microphone.devices()).some((device) => device.deviceId === deviceId);
+      const device = deviceId && present ? { deviceId: { exact: deviceId } } : {};
+      return new Microphone(
+        await mediaDevices.getUserMedia({ audio: { ...UNPROCESSED, ...device } }),
+      );
+    } catch (error) {
+      const { name, message } = /** @type {Error} */ (error);
+      throw new Error(REFUSALS[name] ?? `The microphone can't be used: ${message}`);
+    }
+  }
+
+  static async devices() {
+    const devices = await navigator.mediaDevices.enumerateDevices();
+    return devices.filter((device) => device.kind === "audioinput");
+  }
+
+  /** @param {MediaStream} stream */
+  constructor(stream) {
+    this.stream = stream;
+    this.track = stream.getAudioTracks()[0];
+    this.context = new AudioContext();
+    this.analyser = new AnalyserNode(this.context, { fftSize: 4096 });
+    this.samples = new Float32Array(this.analyser.fftSize);
+    this.context.createMediaStreamSource(stream).connect(this.analyser);
+    this.context.resume();
+  }
+
+  /** What the browser granted, as the API stores it. */
+  get capture() {
+    const granted = this.track.getSettings();
+    const { echoCancellation } = granted;
+    return {
+      auto_gain_control: granted.autoGainControl,
+      noise_suppression: granted.noiseSuppression,
+      // Newer browsers may name a mode in place of true.
+      echo_cancellation: echoCancellation === undefined ? undefined : Boolean(echoCancellation),
+      sample_rate: granted.sampleRate || undefined,
+      channels: granted.channelCount,
+      device: this.track.label.trim().slice(0, 100) || undefined,
+    };
+  }
+
+  /** The peak of the last tenth of a second or so, in dBFS. */
+  get peak_db() {
+    this.analyser.getFloatTimeDomainData(this.samples);
+    return 20 * Math.log10(this.samples.reduce((peak, x) => Math.max(peak, Math.abs(x)), 1e-6));
+  }
+
+  /**
+   * Record until stopped, or until the microphone is unplugged.
+   * @returns {{stop: () => void, file: Promise<File>}}
+   */
+  record() {
+    const mimeType = FORMATS.find((format) => MediaRecorder.isTypeSupported(format));
+    const options = { mimeType, audioBitsPerSecond: BITS_PER_SECOND };
+    const recorder = new MediaRecorder(this.stream, options);
+    /** @type {Blob[]} */
+    const chunks = [];
+    recorder.addEventListener("dataavailable", (event) => chunks.push(event.data));
+    recorder.start(1000);
+    const suffix = /webm|ogg/.exec(mimeType ?? "")?.[0] ?? "m4a";
+    const file = new Promise((resolve) =>
+      recorder.addEventListener("stop", () => resolve(new File(chunks, `recording.${suffix}`))),
+    );
+    return { stop: () => recorder.stop(), file };
+  }
+
+  close() {
+    this.track.stop();
+    this.context.close();
+  }
+}

@@ -1,0 +1,62 @@
+/** The library's page: joins the recorder, the uploads, the singers and the list. */
+
+import { json, url } from "studio/api.js";
+import { find, reporting, toast, unsaved } from "studio/frame.js";
+import { TakeList } from "studio/library/list.js";
+import { Recorder } from "studio/library/recorder.js";
+import { Singers } from "studio/library/singers.js";
+import { acceptFiles, send } from "studio/library/uploads.js";
+
+const singers = new Singers(() => list.refresh());
+const list = new TakeList(singers);
+const singerId = () => singers.id;
+
+/** Go to a new take's lesson, unless that would interrupt something. @param {{id: string}} take */
+function added(take, alone = true) {
+  if (alone && unsaved.size === 0) location.assign(`/takes/${take.id}`);
+  else list.refresh();
+}
+
+new Recorder(singerId, added);
+acceptFiles(singerId, added);
+
+const example = find("button", "example");
+example.addEventListener("click", async () => {
+  example.disabled = true;
+  await reporting(async () =>
+    added(await json(url("example", { singer_id: singers.id }), "POST")),
+  )();
+  example.disabled = false;
+});
+
+/** @param {number} count */
+const takes = (count) => `${count.toLocaleString()} ${count === 1 ? "take" : "takes"}`;
+
+const backup = find("input", "backup");
+find("button", "restore").addEventListener("click", () => backup.click());
+backup.addEventListener(
+  "change",
+  reporting(async () => {
+    const [file] = backup.files ?? [];
+    backup.value = "";
+    if (!file) return;
+    scrollTo(0, 0); // where its progress is
+    const restored = await send(url("restore"), file);
+    if (!restored) return;
+    const { added, already_there, damaged } = restored;
+    const parts = [
+      `Restored ${takes(added)}.`,
+      already_there && `The library already had ${takes(already_there)}.`,
+      damaged.length && `Damaged in the backup, and left out: ${damaged.join(", ")}.`,
+    ];
+    toast(parts.filter(Boolean).join(" "), { problem: damaged.length > 0 });
+    find("input", "everyone").checked = true;
+    await singers.load();
+  }),
+);
+
+// Unlike loading, this also happens when Back brings the page out of the browser's memory.
+addEventListener(
+  "pageshow",
+  reporting(() => singers.load()),
+);

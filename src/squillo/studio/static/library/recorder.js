@@ -1,0 +1,173 @@
+/** Recording a take: the button, the clock, and keeping the audio until the library has it. */
+
+import { clock, el } from "squillo/dom.js";
+import { upload, url } from "studio/api.js";
+import { find, messageOf, unsaved } from "studio/frame.js";
+import { Meter } from "studio/library/meter.js";
+import { Microphone } from "studio/library/microphone.js";
+
+/** @typedef {"idle" | "checking" | "recording" | "saving" | "unsaved"} State */
+
+// A recording stops by itself a little short of the four hours that can be analysed.
+const LONGEST_MS = (4 * 3600 - 90) * 1000;
+
+/** @type {Record<State, {title?: string, hint?: string, shown: string[]}>} */
+const STATES = {
+  idle: { shown: ["check-level"] },
+  checking: {
+    title: "Sing a line",
+    hint: "Nothing is being recorded. Press the red button when you are ready.",
+    shown: ["level", "microphone", "discard"],
+  },
+  recording: {
+    hint: "Recording. Press again to stop and get your lesson.",
+    shown: ["level", "discard"],
+  },
+  saving: { title: "Saving…", hint: "Your lesson is on its way.", shown: [] },
+  unsaved: { title: "This take isn't saved yet", shown: ["retry", "rescue", "discard"] },
+};
+const PARTS = new Set(Object.values(STATES).flatMap(({ shown }) => shown));
+
+export class Recorder {
+  #panel = find("div", "recorder");
+  #button = find("button", "record");
+  #title = find("h1", "recorder-title");
+  #hint = find("p", "recorder-hint");
+  #devices = find("select", "microphone");
+  #rescue = find("a", "rescue");
+  #idle = { title: this.#title.textContent, hint: this.#hint.textContent };
+  /** @type {State} */
+  #state = "idle";
+  /** @type {Microphone | null} */
+  #microphone = null;
+  #opening = false;
+  #started_ms = 0;
+  #stop = () => {};
+  #retry = () => {};
+
+  /** @param {() => string} singerId @param {(take: import("studio/api.js").Take) => void} onSaved */
+  constructor(singerId, onSaved) {
+    this.singerId = singerId;
+    this.onSaved = onSaved;
+    this.#button.addEventListener("click", () => {
+      if (this.#state === "recording") this.#stop();
+      else this.#record();
+    });
+    find("button", "check-level").addEventListener("click", () => this.#check());
+    find("button", "retry").addEventListener("click", () => this.#retry());
+    find("button", "discard").addEventListener("click", () => {
+      this.#enter("idle");
+      this.#button.focus();
+    });
+    this.#devices.addEventListener("change", () => {
+      localStorage.setItem("microphone", this.#devices.value);
+      this.#close();
+      this.#check();
+    });
+  }
+
+  /** @param {State} state @param {string} [problem] */
+  #enter(state, problem) {
+    const { title, hint, shown } = { ...this.#idle, ...STATES[state] };
+    const recording = state === "recording";
+    this.#state = this.#panel.dataset.state = state;
+    this.#title.textContent = title;
+    this.#hint.textContent = problem ?? hint;
+    this.#hint.className = problem ? "problem" : "muted";
+    this.#button.dataset.icon = recording ? "stop" : "microphone";
+    this.#button.setAttribute("aria-label", recording ? "Stop" : "Record");
+    this.#button.disabled = state === "saving" || state === "unsaved";
+    find("button", "discard").textContent = state === "checking" ? "Done" : "Discard";
+    for (const id of PARTS)
+      document.getElementById(id)?.toggleAttribute("hidden", !shown.includes(id));
+    if (state === "idle" || state === "checking") unsaved.delete(this);
+    else unsaved.add(this);
+    if (!shown.includes("level")) this.#close();
+  }
+
+  /** Give the open microphone, or show why there is none. */
+  async #open() {
+    if (this.#microphone || this.#opening) return this.#microphone;
+    this.#opening = true;
+    this.#hint.textContent = "Waiting for the microphone. Your browser may ask for permission.";
+    try {
+      this.#microphone = await Microphone.open(localStorage.getItem("microphone"));
+      this.#watch(this.#microphone, new Meter());
+    } catch (error) {
+      this.#enter("idle", messageOf(error));
+    }
+    this.#opening = false;
+    return this.#microphone;
+  }
+
+  #close() {
+    this.#microphone?.close();
+    this.#microphone = null;
+  }
+
+  /** @param {Microphone} microphone @param {Meter} meter */
+  #watch(microphone, meter) {
+    if (microphone !== this.#microphone) return;
+    const now_ms = performance.now();
+    meter.show(microphone.peak_db, now_ms);
+    if (this.#state === "recording") {
+      this.#title.textContent = clock(Math.floor((now_ms - this.#started_ms) / 1000));
+    }
+    requestAnimationFrame(() => this.#watch(microphone, meter));
+  }
+
+  async #check() {
+    const microphone = await this.#open();
+    if (!microphone) return;
+    this.#enter("checking");
+    this.#button.focus();
+    const current = microphone.track.getSettings().deviceId;
+    const options = (await Microphone.devices()).map(({ deviceId, label }) =>
+      el("option", { value: deviceId, selected: deviceId === current }, label || "Microphone"),
+    );
+    this.#devices.replaceChildren(...options);
+  }
+
+  async #record() {
+    const microphone = await this.#open();
+    if (!microphone) return;
+    const { capture } = microphone;
+    const began = new Date();
+    const recording = microphone.record();
+    const limit = setTimeout(recording.stop, LONGEST_MS);
+    this.#stop = recording.stop;
+    this.#started_ms = performance.now();
+    this.#enter("recording");
+    const file = await recording.file;
+    clearTimeout(limit);
+    if (microphone !== this.#microphone) return; // It was discarded.
+    const when = began.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const fields = {
+      file,
+      title: `Take, ${when}`,
+      modified_at: began.toISOString(),
+      capture: JSON.stringify(capture),
+    };
+    this.#retry = () => this.#save(fields);
+    this.#retry();
+  }
+
+  /** @param {{file: File} & Record<string, string | File>} fields */
+  async #save(fields) {
+    this.#enter("saving");
+    try {
+      const take = await upload(
+        url("recordings"),
+        { ...fields, singer_id: this.singerId() },
+        () => {},
+      );
+      this.#enter("idle");
+      this.onSaved(take);
+    } catch (error) {
+      URL.revokeObjectURL(this.#rescue.href);
+      this.#rescue.href = URL.createObjectURL(fields.file);
+      this.#rescue.download = fields.file.name;
+      this.#enter("unsaved", messageOf(error));
+    }
+  }
+}
