@@ -8,6 +8,7 @@ from squillo import __version__
 from squillo.cli.analyze import analyze
 from squillo.cli.coach import coach
 from squillo.cli.evaluate import evaluate
+from squillo.cli.studio import studio
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -15,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(studio)
 app.command()(coach)
 app.command()(analyze)
 app.command()(evaluate)
