@@ -8,6 +8,7 @@ from squillo import __version__
 from squillo.cli.analyze import analyze
 from squillo.cli.coach import coach
 from squillo.cli.evaluate import evaluate
+from squillo.cli.render import render
 from squillo.cli.studio import studio
 
 app = typer.Typer(
@@ -19,6 +20,7 @@ app = typer.Typer(
 app.command()(studio)
 app.command()(coach)
 app.command()(analyze)
+app.command()(render)
 app.command()(evaluate)
 
 

@@ -158,7 +158,7 @@ def _pitch_midi(
         if before and tone.scoop_cents:
             lead_in = min(item.vowel, round(_TRACT_MOVES_S / STEP_S))
             cents[item.vowel - lead_in : item.vowel] -= np.linspace(0, tone.scoop_cents, lead_in)
-    return midi + cents / 100
+    return np.asarray(midi + cents / 100)
 
 
 def _swing_cents(swing: Swing, since_s: FloatArray, rng: np.random.Generator) -> FloatArray:

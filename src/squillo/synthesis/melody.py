@@ -21,7 +21,7 @@ def play(notes: Sequence[Note], duration_s: float, sample_rate: int) -> Iterator
     for first in range(0, length, _BLOCK_S * sample_rate):
         last = min(first + _BLOCK_S * sample_rate, length)
         block = np.zeros(last - first, dtype=np.float32)
-        for index in np.flatnonzero((edges[:, 0] < last) & (edges[:, 1] > first)):
+        for index in np.flatnonzero((edges[:, 0] < last) & (edges[:, 1] > first)).tolist():
             start, end = edges[index]
             heard = np.arange(max(start, first), min(end, last))
             since_s, left_s = (heard - start) / sample_rate, (end - heard) / sample_rate
@@ -38,4 +38,4 @@ def _tone(hz: float, since_s: FloatArray, sample_rate: int) -> FloatArray:
     for number, amplitude in enumerate(_PARTIALS, start=1):
         if number * hz < sample_rate / 2:
             tone += amplitude * np.sin(number * phase)
-    return tone
+    return np.asarray(tone)

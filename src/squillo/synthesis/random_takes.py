@@ -188,4 +188,4 @@ class _Composer:
         return self._rng.random() < probability
 
     def _pick(self, choices: Sequence[_T]) -> _T:
-        return choices[self._rng.integers(len(choices))]
+        return choices[int(self._rng.integers(len(choices)))]

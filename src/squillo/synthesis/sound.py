@@ -129,8 +129,8 @@ class _Noise:
         """Add the grains of some steps."""
         hz = self._hz
         leak = gestures.amplitude[block] * 10 ** (gestures.source[block, 2] / 20)
-        airy = np.abs(_tract(hz[None], gestures.formants_hz[block], singer)) ** 0.7
-        airy = _scaled(airy * hz / (hz + 1200), np.hypot(leak, gestures.aspiration[block]))
+        formed = np.abs(_tract(hz[None], gestures.formants_hz[block], singer)) ** 0.7
+        airy = _scaled(formed * hz / (hz + 1200), np.hypot(leak, gestures.aspiration[block]))
         level, centre_hz, octaves = gestures.hiss[block].T.astype(np.float32)
         distance = np.log2(hz / centre_hz[:, None]) / octaves[:, None]
         shape = np.hypot(airy, _scaled(1 / (1 + distance**4), level))

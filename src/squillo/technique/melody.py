@@ -1,0 +1,123 @@
+"""The sung line as a whole: speech, tuning, vibrato, scoops, breaks and phrases."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from squillo.analysis import Analysis, Note, Span, Summary
+from squillo.listening.frames import Frames
+from squillo.listening.harmonics import Harmonics
+from squillo.listening.tuning import BandTuning
+from squillo.technique import registration, speech
+from squillo.technique.classifier import Classifier
+from squillo.technique.compass import summarise_compass
+from squillo.technique.contour import frames_of, inside, middle, voice_level_db
+from squillo.technique.intonation import measure_intonation, summarise_intonation
+from squillo.technique.jumps import find_jumps
+from squillo.technique.phrasing import measure_phrases, summarise_phrasing
+from squillo.technique.scoops import measure_scoop
+from squillo.technique.vibrato import measure_vibrato, summarise_vibrato
+from squillo.technique.withholding import NO_SINGING, OVERLAP, SPOKEN
+from squillo.units import FloatArray, hz_to_midi
+
+# A note that starts this soon after another comes from it with no consonant or rest.
+_JOINED_S = 0.04
+
+
+def judge_melody(
+    analysis: Analysis,
+    frames: Frames,
+    harmonics: Harmonics,
+    band: BandTuning | None,
+    model_folder: Path,
+    a4_hz: float | None = None,
+) -> Analysis:
+    """Fill in the speech, tuning, breaks and phrases, and each sung note's measures."""
+    stretches = speech.measure_stretches(analysis.voice or [], frames)
+    spoken = speech.find_speech(stretches, Classifier.load(model_folder / speech.CLASSIFIER))
+    notes = list(analysis.notes or [])
+    reasons = _reasons(notes, spoken, analysis.overlap or [])
+    judged = [index for index, reason in enumerate(reasons) if reason is None]
+    sung = [notes[index] for index in judged]
+
+    intonation = measure_intonation(sung, band if analysis.accompanied else None, a4_hz)
+    cents, level_db = 100 * hz_to_midi(frames.pitch_hz.astype(np.float64)), voice_level_db(frames)
+    for place, (index, note) in enumerate(zip(judged, sung, strict=True)):
+        notes[index] = note.replace(
+            name=intonation.names[place],
+            error_cents=intonation.errors_cents[place],
+            level_db=round(middle(level_db[frames_of(note)]), 1),
+            **_ornaments(note, sung[place - 1] if place else None, cents),
+        )
+    for index, reason in enumerate(reasons):
+        if reason:
+            notes[index] = notes[index].replace(
+                withheld={**notes[index].withheld, "vibrato": reason}
+            )
+
+    classifier = Classifier.load(model_folder / registration.CLASSIFIER)
+    breaks = registration.find_breaks(find_jumps(frames, harmonics), classifier)
+    times_s = [found.time_s for found in breaks]
+    skipped = inside(times_s, spoken) | inside(times_s, analysis.overlap or [])
+    return analysis.replace(
+        notes=notes,
+        speech=spoken,
+        tuning=intonation.tuning,
+        breaks=[found for found, skip in zip(breaks, skipped, strict=True) if not skip],
+        phrases=measure_phrases([notes[index] for index in judged], frames),
+    )
+
+
+def summarise_melody(analysis: Analysis) -> Summary:
+    """Give the verdicts on the sung line, from the document alone."""
+    notes = analysis.notes or []
+    reasons = _reasons(notes, analysis.speech or [], analysis.overlap or [])
+    sung = [note for note, reason in zip(notes, reasons, strict=True) if reason is None]
+    fields: dict[str, Any] = {}
+    confidence: dict[str, float | None] = {}
+    withheld: dict[str, str] = {}
+    for part in (
+        summarise_vibrato(sung),
+        registration.summarise_registration(analysis.breaks, sung),
+        summarise_intonation(sung, analysis.tuning),
+        summarise_compass(sung),
+        summarise_phrasing(analysis.phrases or []),
+    ):
+        fields |= {name: getattr(part, name) for name in part.model_fields_set}
+        confidence |= part.confidence
+        withheld |= part.withheld
+    if not sung:
+        reason = (
+            max((SPOKEN, OVERLAP), key=reasons.count) if notes or analysis.speech else NO_SINGING
+        )
+        withheld = dict.fromkeys(withheld, reason)
+    return Summary(**fields | {"confidence": confidence, "withheld": withheld})
+
+
+def _reasons(
+    notes: Sequence[Note], spoken: Sequence[Span], overlap: Sequence[Span]
+) -> list[str | None]:
+    """Give the reason why each note can't be judged, if there is one."""
+    middles_s = [(note.start_s + note.end_s) / 2 for note in notes]
+    return [
+        SPOKEN if is_spoken else OVERLAP if is_shared else None
+        for is_spoken, is_shared in zip(
+            inside(middles_s, spoken), inside(middles_s, overlap), strict=True
+        )
+    ]
+
+
+def _ornaments(note: Note, before: Note | None, cents: FloatArray) -> dict[str, Any]:
+    """Measure a note's vibrato and its scoop."""
+    off_cents = cents[frames_of(note)] - 100 * note.midi
+    vibrato = measure_vibrato(off_cents)
+    swings_at_once = vibrato and vibrato.rate_hz and (vibrato.delay_s or 0) < 1 / vibrato.rate_hz
+    joined = before is not None and note.start_s - before.end_s < _JOINED_S
+    scoop_cents = measure_scoop(
+        off_cents,
+        swing_cents=(vibrato.extent_cents or 0.0) if vibrato and swings_at_once else 0.0,
+        from_cents=100 * (before.midi - note.midi) if before and joined else None,
+    )
+    return {"vibrato": vibrato, "scoop_cents": scoop_cents}
