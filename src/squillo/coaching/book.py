@@ -23,6 +23,7 @@ from squillo.coaching.lesson import Kind, Style
 from squillo.coaching.patterns import NARROWEST_SEMITONES, Move, Place, parse_pattern, span
 from squillo.coaching.topics import FACTS
 from squillo.errors import DocumentError
+from squillo.files import read_bytes
 
 MAX_BOOK_BYTES = 1_000_000
 _BLANK = re.compile(r"\{([^{}]*)\}")
@@ -138,13 +139,7 @@ def load_book(path: str | PathLike[str] | None = None) -> Book:
     """Give the shipped book, with whatever a teacher's file says in place of its own."""
     if path is None:
         return _shipped_book()
-    try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BOOK_BYTES + 1)
-    except OSError as error:
-        raise DocumentError(f"Can't read {path}: {error.strerror}.") from error
-    if len(content) > MAX_BOOK_BYTES:
-        raise DocumentError(f"{path} is over the limit of {MAX_BOOK_BYTES // 10**6} MB.")
+    content = read_bytes(Path(path), MAX_BOOK_BYTES)
     return _validate(_overlay(_shipped_tables(), _parse(content, str(path))), str(path))
 
 

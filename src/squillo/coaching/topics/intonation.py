@@ -24,7 +24,7 @@ FACTS: dict[str, tuple[str, ...]] = {
 _AUDIBLE_CENTS = 30
 # Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
 _GOOD_CENTS = 14
-_LOOSE_CENTS = 21
+_LOOSE_CENTS = 22
 # A lean to one side is heard against an instrument sooner than a scatter is.
 _LEAN_CENTS = 15
 _AMBIGUOUS_CENTS = 40
