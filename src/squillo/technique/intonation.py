@@ -12,7 +12,7 @@ import numpy as np
 
 from squillo.analysis import Note, Summary, Tuning
 from squillo.listening.tuning import BandTuning
-from squillo.technique.scatter import hidden_error_cents
+from squillo.technique.scatter import infer_error_cents
 from squillo.units import A4_HZ, FloatArray, IntArray, note_name
 
 # A shorter note is mostly the way into it and out of it.
@@ -25,13 +25,15 @@ BAND_CONFIDENCE, BAND_AGREEMENT = 0.95, 0.12
 
 # The notes around a note are weighted by a bell this wide, in notes.
 _NEIGHBOURS = 10
-# After a pause this long the singer may start afresh, so each second of it counts as two notes.
+# After a pause this long the singer may start afresh, so each second of it counts as three notes.
 _PAUSE_S = 3.0
 # A drift of 2 cents a note is as likely as an error of 12 cents on one.
 _DRIFT_STIFFNESS = (12 / 2) ** 2
 # A note this far out has half a say in the tuning.
 _OUTLIER_CENTS = 25.0
 _FULL_WEIGHT_S = 0.4
+# As the mean error passes through this range, the nearest semitone ceases to be the one meant.
+_AMBIGUOUS_CENTS = (12.0, 18.0)
 # A partial lasts for several of the spectra that are read.
 _PARTIALS_PER_INDEPENDENT = 6
 
@@ -82,7 +84,7 @@ def measure_intonation(
     return Intonation(tuning, names, [known.get(index) for index in range(len(notes))])
 
 
-def summarise_intonation(notes: Sequence[Note], tuning: Tuning | None) -> Summary:
+def summarise_intonation(notes: Sequence[Note]) -> Summary:
     """Give the mean distance of the notes from those that were probably meant."""
     measured = [note for note in notes if note.error_cents is not None]
     if len(measured) < FEWEST_NOTES:
@@ -90,11 +92,9 @@ def summarise_intonation(notes: Sequence[Note], tuning: Tuning | None) -> Summar
         return Summary(withheld={"intonation_cents": reason})
     errors = np.array([note.error_cents for note in measured], dtype=float)
     midi, weights = np.array([note.midi for note in measured]), _weights(measured)
-    fixed = tuning is not None and tuning.reference != "singer"
-    if fixed:
-        midi -= midi[0] - errors[0] / 100
     mean = float(np.average(np.abs(errors), weights=weights))
-    mean += hidden_error_cents(midi, weights, tuning_is_fixed=fixed)
+    if doubt := float(np.interp(mean, _AMBIGUOUS_CENTS, (0, 1))):
+        mean += doubt * max(0, infer_error_cents(midi, weights) - mean)
     # The chance that as many other notes would give a figure within a quarter, or 3 cents, of this.
     margin = max(0.25, 3 / max(mean, 1)) * np.sqrt(weights.sum()) / 0.76
     return Summary(
@@ -123,8 +123,11 @@ def _follow(cents: FloatArray, weights: FloatArray, places: IntArray) -> _OwnTun
         spread[places] = values
         return np.convolve(spread, kernel[::-1])[reach + places]
 
-    arrows = around(weights * np.exp(2j * np.pi * cents / 100), bell**3)
+    arrows = around(weights * np.exp(2j * np.pi * cents / 100), others**2)
     course = np.unwrap(np.angle(arrows)) * 50 / np.pi
+    # Taken before the fit, which would make even random pitches agree a little.
+    agreement = float(np.average(np.cos(2 * np.pi * (cents - course) / 100), weights=weights))
+    confidence = _not_chance(max(agreement, 0), min(float(weights.sum()), 4 * _NEIGHBOURS))
     for _ in range(3):
         errors = _within_semitone(cents - course)
         say, offsets = weights / (1 + (errors / _OUTLIER_CENTS) ** 2), course + errors
@@ -134,8 +137,6 @@ def _follow(cents: FloatArray, weights: FloatArray, places: IntArray) -> _OwnTun
         course = (w2 * y0 - w1 * y1) / (w0 * w2 - w1**2)
     errors = _within_semitone(cents - course)
 
-    agreement = max(0.0, float(np.average(np.cos(2 * np.pi * errors / 100), weights=weights)))
-    confidence = _not_chance(agreement, min(float(weights.sum()), 4 * _NEIGHBOURS))
     fitted = course + errors * say / (w0 + say)
     drift = float(fitted[-1] - fitted[0])
     return _OwnTuning(
@@ -152,7 +153,7 @@ def _places(notes: Sequence[Note]) -> IntArray:
     """Count the notes, and long pauses as several."""
     edges_s = np.array([(note.start_s, note.end_s) for note in notes])
     pauses_s = np.r_[0, edges_s[1:, 0] - edges_s[:-1, 1]]
-    steps = 1 + np.minimum(2 * pauses_s, 2 * _NEIGHBOURS) * (pauses_s > _PAUSE_S)
+    steps = 1 + np.minimum(3 * pauses_s, 3 * _NEIGHBOURS - 2) * (pauses_s > _PAUSE_S)
     return np.asarray(np.cumsum(steps.astype(int)) - 1)
 
 

@@ -81,7 +81,7 @@ def summarise_melody(analysis: Analysis) -> Summary:
     for part in (
         summarise_vibrato(sung),
         registration.summarise_registration(analysis.breaks, sung),
-        summarise_intonation(sung, analysis.tuning),
+        summarise_intonation(sung),
         summarise_compass(sung),
         summarise_phrasing(analysis.phrases or []),
     ):

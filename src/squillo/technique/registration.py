@@ -23,7 +23,7 @@ RECALL = 0.9
 # Breaks gather where the lower pitches of several lie within this of each other.
 ZONE_SEMITONES = 5.0
 # A crack and the drop back out of it are one event.
-_SAME_EVENT_S = 1.0
+_SAME_EVENT_S = 1.5
 
 
 def find_breaks(jumps: Jumps, classifier: Classifier) -> list[Break]:

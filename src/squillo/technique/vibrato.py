@@ -25,8 +25,9 @@ from squillo.units import HOP_S, FloatArray
 # Wider than the textbook 5-7 Hz: professionals in VocalSet go down to 4.7 Hz.
 IDIOMATIC_RATE_HZ = (4.4, 7.7)
 WIDE_CENTS = 155.0
-# Straight tones flutter by up to this much.
-STRAIGHT_CENTS = 22.0
+# Professionals who mean to sing straight still swing by about this much. A swing counts towards a
+# take's vibrato in full only from the second figure.
+STRAIGHT_CENTS, FULL_CENTS = 28.0, 60.0
 UNEVEN_REGULARITY = 0.6
 SHORTEST_S = 0.25
 FAULT_CYCLES = 3.0
@@ -43,7 +44,7 @@ _TRILL_SQUARENESS = 0.11
 _LONGEST_GLIDE_S = 0.25
 _GLITCH_CENTS = 450.0
 # The pitch is an average over about this long, which shrinks a swing.
-_TRACKER_S = 0.0
+_TRACKER_S = 0.03
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def measure_vibrato(cents: FloatArray) -> Vibrato | None:
     extent = middle(swing.amplitude[full]) / float(np.sinc(rate_hz * _TRACKER_S))
     regularity = _regularity(swing, full, rate_hz)
     cycles = swinging_s * rate_hz
-    fault, margin = _fault(rate_hz, extent, regularity, cycles)
+    fault, margin = _fault(rate_hz, extent, regularity, swinging_s)
     if fault and (cycles < FAULT_CYCLES or _squareness(held, swing, full) > _TRILL_SQUARENESS):
         return None
     # A window's amplitude passes this share when its centre is about where the swing starts.
@@ -102,6 +103,8 @@ def summarise_vibrato(notes: Sequence[Note]) -> Summary:
     by_kind: dict[str, list[tuple[Vibrato, float]]] = defaultdict(list)
     for vibrato, note in judged:
         weight = max(note.duration_s - 0.15, 0.05) * (vibrato.confidence or 1.0)
+        if vibrato.label != "straight":
+            weight *= min((vibrato.extent_cents or FULL_CENTS) / FULL_CENTS, 1) ** 2
         by_kind[vibrato.fault or str(vibrato.label)].append((vibrato, weight))
     weights = {kind: sum(weight for _, weight in found) for kind, found in by_kind.items()}
     total = sum(weights.values())
@@ -210,18 +213,25 @@ def _squareness(held: FloatArray, swing: _Swing, full: np.ndarray) -> float:
 
 
 def _fault(
-    rate_hz: float, extent_cents: float, regularity: float, cycles: float
+    rate_hz: float, extent_cents: float, regularity: float, swinging_s: float
 ) -> tuple[VibratoFault | None, float]:
-    """Name the clearest fault, and give the verdict's margin in typical errors."""
+    """Name the clearest fault, and give the verdict's margin in the errors of one second.
+
+    A healthy vibrato varies from one second to the next, so a fault must pass its limit by more
+    than that.
+    """
+    long_enough = swinging_s * rate_hz >= 2 * FAULT_CYCLES
     excess: dict[VibratoFault, float] = {
         "slow": (IDIOMATIC_RATE_HZ[0] - rate_hz) / 0.2,
         "fast": (rate_hz - IDIOMATIC_RATE_HZ[1]) / 0.25,
-        "wide": (extent_cents - WIDE_CENTS) / 8,
-        "uneven": (UNEVEN_REGULARITY - regularity) / 0.08 if cycles >= 2 * FAULT_CYCLES else -9,
+        "wide": (extent_cents - WIDE_CENTS) / 18,
+        "uneven": (UNEVEN_REGULARITY - regularity) / 0.08 if long_enough else -9,
     }
     worst = max(excess, key=excess.__getitem__)
     present = math.log(max(extent_cents, 1) / STRAIGHT_CENTS) / 0.2
-    return worst if excess[worst] > 0 else None, min(abs(excess[worst]), present)
+    if excess[worst] * math.sqrt(swinging_s) > 1:
+        return worst, min(excess[worst], present)
+    return None, min(0.5 - excess[worst], present)
 
 
 def _confidence(margin: float, held_s: float) -> float:
