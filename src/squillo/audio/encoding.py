@@ -41,8 +41,9 @@ def write(
 ) -> None:
     """Write (samples,) blocks in the format that the suffix names, whole or not at all."""
     kind = _kind(Path(path).suffix)
-    with replacing(Path(path)) as draft, draft.open("wb") as file:
-        _encode(file, kind, blocks, rate, bit_rate)
+    with replacing(Path(path)) as draft:
+        # FFmpeg writes it, since PyAV prints a traceback when a Python file's disk is full.
+        _encode(f"file:{draft}", kind, blocks, rate, bit_rate)
 
 
 def encode(
@@ -61,7 +62,7 @@ def _kind(suffix: str) -> _Kind:
 
 
 def _encode(
-    file: BinaryIO, kind: _Kind, blocks: Iterable[FloatArray], rate: int, bit_rate: int | None
+    file: str | BinaryIO, kind: _Kind, blocks: Iterable[FloatArray], rate: int, bit_rate: int | None
 ) -> None:
     allowed_rates = av.Codec(kind.codec, "w").audio_rates or [rate]
     with av.open(file, "w", format=kind.container) as container:
