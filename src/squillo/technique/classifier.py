@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from squillo.errors import ModelError
 from squillo.files import write_text
@@ -28,7 +28,7 @@ class Term(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
     mean: float
-    scale: float
+    scale: float = Field(gt=0)
     weights: list[float]  # for each label
 
 
@@ -38,13 +38,13 @@ class Classifier(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
     labels: list[str]  # without the reference label, whose evidence is zero
     bias: list[float]
-    terms: dict[str, Term]
+    terms: dict[str, Term] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         sizes = {len(self.bias), *(len(term.weights) for term in self.terms.values())}
-        if sizes != {len(self.labels)} or any(term.scale <= 0 for term in self.terms.values()):
-            raise ValueError("it needs a weight for each label, and scales above zero")
+        if sizes != {len(self.labels)}:
+            raise ValueError("it needs a weight for each label")
         return self
 
     def evidence(self, measures: Mapping[str, FloatArray]) -> FloatArray:

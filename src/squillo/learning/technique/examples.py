@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -39,7 +39,6 @@ class Example:
     singer: str
     name: str
     setting: str  # original, studio, phone or band
-    altered: bool  # whether a label was made by altering the voice
     phonation: str | None
     resonance: str | None
     measures: Measures
@@ -76,16 +75,33 @@ def make_examples(data: Path, model: Model) -> Iterator[Example]:
         original = hear(take.samples, model)
         if not original.analysis.notes:
             continue
-        yield from _example(labelled, original, "original", labelled.phonation, labelled.resonance)
-        for samples, setting, phonation, resonance in _versions(labelled, original, rng):
-            heard = hear(_recorded(samples, setting, backings, rng), model)
-            yield from _example(labelled, heard, setting, phonation, resonance)
+        yield from measure_example(labelled, original, "original")
+        for samples, setting, version in _versions(labelled, original, rng):
+            heard = hear(recorded(samples, setting, backings, rng), model)
+            yield from measure_example(version, heard, setting)
+
+
+def measure_example(labelled: Labelled, heard: Heard, setting: str) -> Iterator[Example]:
+    """Give the example that was heard, unless none of its notes could be measured."""
+    notes, take = heard.analysis.notes or [], labelled.take
+    timbre = measure_timbre(notes, heard.frames, heard.harmonics)
+    if len(timbre.notes):
+        yield Example(
+            labelled.group,
+            take.singer,
+            take.name,
+            setting,
+            labelled.phonation,
+            labelled.resonance,
+            measures={**timbre.measures, "ring_db": measure_ring(timbre.measures)},
+            durations_s=np.array([notes[index].duration_s for index in timbre.notes]),
+        )
 
 
 def _versions(
     labelled: Labelled, original: Heard, rng: np.random.Generator
-) -> Iterator[tuple[FloatArray, str, str | None, str | None]]:
-    """Give samples, the setting to record them in, and their phonation and resonance."""
+) -> Iterator[tuple[FloatArray, str, Labelled]]:
+    """Give samples, the setting to record them in, and the labels that they then have."""
     samples, between = labelled.take.samples, rng.uniform
     harder = ("phone", "band")
     for setting in _SETTINGS.get(labelled.group, [harder[rng.integers(2)]]):
@@ -93,19 +109,20 @@ def _versions(
         # In VocalSet only the straight tones lack vibrato, which must not give them away.
         if labelled.group in ("arpeggios", "syllables") and between() < 0.3:
             varied = alterations.add_vibrato(varied, between(4.5, 7), between(30, 110))
-        yield varied, setting, labelled.phonation, labelled.resonance
+        yield varied, setting, labelled
     if labelled.resonance == "present":
         for setting in ("studio", "studio", harder[rng.integers(2)]):
             cut = between(2700, 3100), between(8, 20), between(0.6, 1.2)
-            yield conditions.without_ring(samples, *cut), setting, None, "absent"
+            dull = replace(labelled, phonation=None, resonance="absent")
+            yield conditions.without_ring(samples, *cut), setting, dull
     if labelled.group in ("songs", "amateurs"):
         amounts = between(2, 10), between(-8, 3), int(rng.integers(2**31))
         breathy = alterations.make_breathy(samples, original.frames.pitch_hz, *amounts)
         for setting in ("studio", harder[rng.integers(2)]):
-            yield breathy, setting, "breathy", None
+            yield breathy, setting, replace(labelled, phonation="breathy", resonance=None)
 
 
-def _recorded(
+def recorded(
     samples: FloatArray, setting: str, backings: Sequence[FloatArray], rng: np.random.Generator
 ) -> FloatArray:
     """Record a voice. Even a studio adds some noise: VocalSet's own gives the technique away."""
@@ -128,22 +145,3 @@ def _coded(samples: FloatArray, bit_rate: int) -> FloatArray:
         path = Path(folder) / "take.opus"
         audio.write(path, [samples], SAMPLE_RATE, bit_rate)
         return audio.read(path)
-
-
-def _example(
-    labelled: Labelled, heard: Heard, setting: str, phonation: str | None, resonance: str | None
-) -> Iterator[Example]:
-    notes, take = heard.analysis.notes or [], labelled.take
-    timbre = measure_timbre(notes, heard.frames, heard.harmonics)
-    if len(timbre.notes):
-        yield Example(
-            labelled.group,
-            take.singer,
-            take.name,
-            setting,
-            altered=(phonation, resonance) != (labelled.phonation, labelled.resonance),
-            phonation=phonation,
-            resonance=resonance,
-            measures={**timbre.measures, "ring_db": measure_ring(timbre.measures)},
-            durations_s=np.array([notes[index].duration_s for index in timbre.notes]),
-        )

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 
 from squillo.learning.datasets.vocalset import PERMITTED_SINGERS
@@ -104,18 +105,30 @@ def _averages(recipe: Recipe, examples: Sequence[Example]) -> FloatArray:
 
 
 def _fit(recipe: Recipe, examples: Sequence[Example], averages: FloatArray) -> Classifier:
-    mean, scale = averages.mean(axis=0), averages.std(axis=0) + 1e-6
-    regression = LogisticRegression(C=recipe.inverse_penalty, max_iter=1000).fit(
-        (averages - mean) / scale,
-        [recipe.labels.index(recipe.label_of(example)) for example in examples],
-        sample_weight=[recipe.weights[example.group] for example in examples],
-    )
-    odds = np.c_[regression.intercept_, regression.coef_]
+    targets = [recipe.labels.index(recipe.label_of(example)) for example in examples]
+    weights = [recipe.weights[example.group] for example in examples]
+    return regress(averages, recipe.terms, recipe.labels, targets, weights, recipe.inverse_penalty)
+
+
+def regress(
+    table: FloatArray,
+    names: Sequence[str],
+    labels: Sequence[str],
+    targets: ArrayLike,
+    weights: ArrayLike | None,
+    inverse_penalty: float,
+) -> Classifier:
+    """Fit on (cases, names). `targets` index `labels`, which start with the reference label."""
+    mean, scale = table.mean(axis=0), table.std(axis=0) + 1e-6
+    regression = LogisticRegression(C=inverse_penalty, max_iter=1000)
+    regression.fit((table - mean) / scale, targets, sample_weight=weights)
+    odds = np.c_[regression.intercept_, regression.coef_].astype(float)
     # For two labels scikit-learn gives the log odds already; for more, a row for each label.
-    bias, *weights = (odds if len(odds) == 1 else odds[1:] - odds[0]).round(4).T.tolist()
-    columns = zip(recipe.terms, mean.round(4).tolist(), scale.tolist(), weights, strict=True)
+    bias, *rows = (odds if len(odds) == 1 else odds[1:] - odds[0]).round(4).T.tolist()
     terms = {
-        name: Term(mean=centre, scale=round(spread, 6), weights=row)
-        for name, centre, spread, row in columns
+        name: Term(mean=round(centre, 6), scale=round(spread, 6), weights=row)
+        for name, centre, spread, row in zip(
+            names, mean.tolist(), scale.tolist(), rows, strict=True
+        )
     }
-    return Classifier(labels=list(recipe.labels[1:]), bias=bias, terms=terms)
+    return Classifier(labels=list(labels[1:]), bias=bias, terms=terms)

@@ -32,7 +32,7 @@ class Labelled:
 
     group: str  # arpeggios, excerpts, operatic, syllables, songs or amateurs
     take: Take
-    phonation: str
+    phonation: str | None
     resonance: str | None = None
 
 
