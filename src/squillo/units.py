@@ -37,3 +37,11 @@ def note_name(midi: float) -> str:
 def runs(flags: BoolArray) -> IntArray:
     """Give the start and the exclusive end of each stretch of true frames, (stretches, 2)."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def without_short_runs(flags: BoolArray, least: int) -> BoolArray:
+    """Clear each stretch of true frames that is shorter than `least`."""
+    lengths = np.diff(runs(flags))[:, 0]
+    kept = flags.copy()
+    kept[flags] = np.repeat(lengths >= least, lengths)
+    return kept

@@ -58,6 +58,8 @@ MEL_HZ = np.geomspace(700 + 60, 700 + 7700, MEL_BANDS) - 700
 LONG_HANN, SHORT_HANN = _window(LONG_WINDOW), _window(SHORT_WINDOW)
 LONG_TO_LOG, SHORT_TO_LOG = _bands(_LOG_HZ, LONG_FFT), _bands(_LOG_HZ, SHORT_FFT)
 SHORT_TO_MEL = _bands(MEL_HZ, SHORT_FFT)
+# By Parseval's theorem, from the sum of a frame's mel bands.
+MEL_TO_MEAN_SQUARE = float(2 / (SHORT_FFT * np.square(SHORT_HANN).sum()))
 
 
 @dataclass(frozen=True)

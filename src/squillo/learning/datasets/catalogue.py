@@ -84,6 +84,18 @@ INSTRUMENTALS = AudioFiles(
     leave_out=("hr-savino-caribbean", "hr-savino-ivory", "hr-savino-ocean", "silence"),
     longest_s=70,
 )
+GAME_MUSIC = AudioFiles(
+    (
+        "hedgewars-data/usr/share/games/hedgewars/Data/Music/*.ogg",
+        "xmoto-data/usr/share/games/xmoto/Textures/Musics/*.ogg",
+        "neverball-common/usr/share/games/neverball/bgm/*.ogg",
+        "frozen-bubble-data/usr/share/games/frozen-bubble/snd/*zik*.ogg",
+        "lincity-ng-data/usr/share/games/lincity-ng/music/default/*.ogg",
+        "extremetuxracer-data/usr/share/games/etr/music/*.ogg",
+        "colobot-common-sounds/usr/share/games/colobot/music/[A-Z]*.ogg",
+    ),
+    longest_s=70,
+)
 INSTRUMENT_PHRASES = AudioFiles(
     ("philharmonia-samples/audio/*/*_phrase_*.mp3",), longest_s=7, trim=True
 )
@@ -107,6 +119,7 @@ CATALOGUE = {
     "arctic": Dataset("voice", 0.5, ARCTIC, spoken=True),
     "mir-1k-backing": Dataset("backing", 25, mir1k.backings),
     "instrumentals": Dataset("backing", 35, INSTRUMENTALS),
+    "game-music": Dataset("backing", 22, GAME_MUSIC),
     "rendered-bands": Dataset("backing", 15, _rendered_bands),
     "instrument-phrases": Dataset("lead", 30, INSTRUMENT_PHRASES),
     "violins": Dataset("lead", 15, VIOLINS),

@@ -1,52 +1,99 @@
-"""Write a trained network into a model folder: two ONNX graphs and the last layers."""
+"""Write a trained network into a model folder: two 8-bit ONNX graphs and the last layers."""
 
+import copy
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
-from torch import nn
+from onnxruntime import quantization
+from torch import Tensor, nn
 
-from squillo.learning.listener.network import SUMMARY, Network, PitchOutputs
-from squillo.listening.spectra import FEATURES
+from squillo.learning.listener.network import Layer, Network, PitchOutputs, Residual
+from squillo.models import CONTEXT_GRAPH, HEADS, PITCH_GRAPH
 
-# Weights with more values than this are stored at half precision, and widened when loaded.
-_LEAST_HALVED = 10_000
+_QUANTISED = ["Conv", "Relu", "Concat", "Slice", "Pad"]
 
 
-def export_network(network: Network, folder: Path) -> None:
-    """Write `pitch.onnx`, `context.onnx` and `heads.npz`."""
-    network = network.cpu().eval()
+class _Folded(nn.Module):
+    """A layer as one convolution, with its normalisation and its shortcut in the weights."""
+
+    def __init__(self, layer: Layer) -> None:
+        super().__init__()
+        norm = layer.norm
+        scale = norm.weight / (norm.get_buffer("running_var") + norm.eps).sqrt()
+        kernel = (layer.kernel * scale[:, None]).view(layer.shape)
+        if isinstance(layer, Residual):
+            now = layer.padding[2] // layer.dilation[0]
+            kernel[:, :, now, layer.shape[3] // 2] += torch.eye(len(kernel))
+        self.kernel = nn.Parameter(kernel)
+        self.bias = nn.Parameter(norm.bias - norm.get_buffer("running_mean") * scale)
+        self.convolve = layer.convolve
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return torch.relu(self.convolve(planes, self.kernel, self.bias))
+
+
+class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, examples: Tensor) -> None:
+        self._examples = iter(examples.split(1))
+
+    def get_next(self) -> dict[str, object] | None:
+        example = next(self._examples, None)
+        return None if example is None else {"steps": example.numpy()}
+
+
+@torch.no_grad()
+def export_network(network: Network, examples: Tensor, folder: Path) -> None:
+    """Write the network. `examples`, (batch, steps, FEATURES), set the ranges of its 8 bits."""
+    network, examples = copy.deepcopy(network).cpu().eval(), examples.cpu()
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, Layer):
+                setattr(parent, name, _Folded(child).eval())
     folder.mkdir(parents=True, exist_ok=True)
-    _export(network.pitch, FEATURES, list(PitchOutputs._fields), folder / "pitch.onnx")
-    _export(network.context, SUMMARY, ["features"], folder / "context.onnx")
+    _export(network.pitch, examples, PitchOutputs._fields, folder / PITCH_GRAPH)
+    _export(network.context, network.pitch(examples).summary, ["features"], folder / CONTEXT_GRAPH)
     heads = {name: values.numpy() for name, values in network.heads.state_dict().items()}
-    np.savez(folder / "heads.npz", allow_pickle=False, **heads)
+    np.savez(folder / HEADS, allow_pickle=False, **heads)
 
 
-def _export(stage: nn.Module, width: int, output_names: list[str], path: Path) -> None:
-    torch.onnx.export(
-        stage,
-        (torch.zeros(1, 300, width),),
-        path,
-        input_names=["steps"],
-        output_names=output_names,
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        opset_version=18,
-        external_data=False,
-        verbose=False,
-    )
+def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], path: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        floats = Path(scratch) / "floats.onnx"
+        torch.onnx.export(
+            stage,
+            (examples[:1],),
+            floats,
+            input_names=["steps"],
+            output_names=list(output_names),
+            dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
+            opset_version=18,
+            external_data=False,
+            verbose=False,
+        )
+        quantization.quantize_static(
+            floats,
+            path,
+            _Calibration(examples),
+            op_types_to_quantize=_QUANTISED,
+            per_channel=True,
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
+        )
     model = onnx.load(path)
     graph = model.graph
-    # The exporter notes source paths and stack traces on every node.
-    for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
-        del part.metadata_props[:]
-    for weights in graph.initializer:
-        del weights.metadata_props[:]
-        values, name = numpy_helper.to_array(weights), weights.name
-        if values.size > _LEAST_HALVED:
-            weights.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            widen = onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, widen)
+    # The exporter notes source paths and stack traces on every part.
+    for parts in (
+        [graph],
+        graph.node,
+        graph.value_info,
+        graph.input,
+        graph.output,
+        graph.initializer,
+    ):
+        for part in parts:
+            del part.metadata_props[:]
     onnx.save(model, path)

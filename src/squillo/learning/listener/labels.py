@@ -35,8 +35,7 @@ def label_frames(take: Take, *, spoken: bool) -> FloatArray:
         _add_notes(table, truth)
         _add_sounds(table, truth)
     voiced = table[:, columns.VOICED] == 1
-    open_choice = table[:, columns.SOUND].sum(axis=1) > 1
-    table[voiced & open_choice, columns.IS_BREATH : columns.IS_NO_VOICE + 1] = 0
+    table[voiced & table[:, columns.SOUND].all(axis=1), columns.SOUND] = (1, 1, 0, 0)
     if take.vowel:
         table[voiced, columns.VOWEL] = np.equal(VOWELS, take.vowel)
         table[binary_erosion(voiced, iterations=3), columns.SOUND] = (1, 0, 0, 0)

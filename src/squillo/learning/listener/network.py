@@ -54,13 +54,21 @@ class Layer(nn.Module):
         behind = (kernel[0] - 1) * dilation[0] - ahead
         side = (kernel[1] - stride) * dilation[1] // 2
         self.padding = (side, side, behind, ahead)
-        self.convolution = nn.Conv2d(*channels, kernel, (1, stride), dilation=dilation, bias=False)
+        self.stride, self.dilation = (1, stride), dilation
+        self.shape = (channels[1], channels[0], *kernel)
+        # Kept as a matrix, which is what the optimiser works on.
+        self.kernel = nn.Parameter(nn.init.kaiming_uniform_(torch.empty(self.shape), 2).flatten(1))
         self.norm = nn.BatchNorm2d(channels[1])
 
     def linear(self, planes: Tensor) -> Tensor:
         """Map (batch, channels, steps, pitches) to the same steps, without the rectifier."""
-        result: Tensor = self.norm(self.convolution(functional.pad(planes, self.padding)))
+        result: Tensor = self.norm(self.convolve(planes, self.kernel.view(self.shape)))
         return result
+
+    def convolve(self, planes: Tensor, kernel: Tensor, bias: Tensor | None = None) -> Tensor:
+        """Apply weights with this layer's padding, stride and dilation."""
+        padded = functional.pad(planes, self.padding)
+        return functional.conv2d(padded, kernel, bias, self.stride, dilation=self.dilation)
 
     def forward(self, planes: Tensor) -> Tensor:
         """Map (batch, channels, steps, pitches) to the same steps."""

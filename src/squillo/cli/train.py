@@ -1,0 +1,52 @@
+"""`squillo train`: rebuild a model from public data sets."""
+
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from squillo.cli.terminal import tell
+from squillo.errors import OptionError, SquilloError
+
+
+class Part(StrEnum):
+    """What to train."""
+
+    ALL = "all"
+    LISTENING = "listening"
+    TECHNIQUE = "technique"
+
+
+def train(
+    data: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="The folder of data set checkouts.")
+    ],
+    *,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
+    part: Annotated[Part, typer.Option(help="The network, the classifiers or both.")] = Part.ALL,
+    minutes: Annotated[float, typer.Option(min=0, help="How long the network trains.")] = 60,
+    batch_size: Annotated[int, typer.Option(min=1, help="Examples of 8 s in a step.")] = 48,
+    resume: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Float weights to start from.")
+    ] = None,
+    cache: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For decoded audio and labels. By default DATA/cache."),
+    ] = None,
+) -> None:
+    """Train a model from checkouts of public data sets."""
+    if part is not Part.TECHNIQUE:
+        if not minutes and not resume:
+            raise OptionError("--minutes 0 only exports, so it needs the weights: add --resume.")
+        if not all(map(find_spec, ("torch", "onnxscript", "transformers"))):
+            raise SquilloError('Training the network needs an extra: pip install ".[train]"')
+        from squillo.learning.listener.recipe import Plan, train_listener
+
+        train_listener(Plan(data, cache or data / "cache", out, minutes, batch_size, resume), tell)
+    if part is not Part.LISTENING:
+        from squillo.learning.technique.fit import fit_technique
+
+        fit_technique(data, out)
+    typer.echo(out)

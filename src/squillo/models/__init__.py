@@ -1,0 +1,80 @@
+"""Model folders and their loader. The shipped model is the default."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import onnxruntime
+from pydantic import BaseModel, ValidationError
+
+from squillo.errors import ModelError
+from squillo.units import FloatArray
+
+SHIPPED = Path(__file__).parent / "default"
+MANIFEST, HEADS = "manifest.json", "heads.npz"
+PITCH_GRAPH, CONTEXT_GRAPH = "pitch.onnx", "context.onnx"
+FORMAT = 1
+
+
+class Manifest(BaseModel):
+    """What a model folder says of itself."""
+
+    format: int = FORMAT
+    name: str
+
+
+@dataclass(frozen=True)
+class Model:
+    """A loaded model. Threads may share it."""
+
+    name: str
+    folder: Path
+    pitch: onnxruntime.InferenceSession
+    context: onnxruntime.InferenceSession
+    heads: Mapping[str, FloatArray]  # last layers: NAME.weight, (outputs, features), and NAME.bias
+
+
+def load_model(folder: str | PathLike[str] | None = None) -> Model:
+    """Load a model folder, or the shipped model."""
+    return _shipped() if folder is None else _load(Path(folder))
+
+
+@cache
+def _shipped() -> Model:
+    return _load(SHIPPED)
+
+
+def _load(folder: Path) -> Model:
+    try:
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+    except (OSError, ValidationError) as error:
+        raise ModelError(f"{folder} is not a model folder: it has no valid {MANIFEST}.") from error
+    if manifest.format > FORMAT:
+        raise ModelError(f"The model in {folder} is from a newer squillo. Upgrade to use it.")
+    try:
+        with (folder / HEADS).open("rb") as file:
+            heads = dict(np.load(file))
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise _damaged(folder / HEADS) from error
+    graphs = _session(folder / PITCH_GRAPH), _session(folder / CONTEXT_GRAPH)
+    return Model(manifest.name, folder, *graphs, heads)
+
+
+def _session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Cores are shared out by passage, which scales better than by operator.
+    options.intra_op_num_threads = 1
+    # Without this, 8-bit products overflow on x86 processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> ModelError:
+    return ModelError(f"The model file {path} is missing or damaged. Copy the model folder again.")
