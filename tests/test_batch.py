@@ -1,3 +1,4 @@
+import os
 import unicodedata
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def test_subfolders_are_mirrored_and_other_files_left(tmp_path):
     ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(tmp_path / "pipe.wav")
     assert outputs(tmp_path) == ["a.json", "alto/b.v2.json"]
 
 

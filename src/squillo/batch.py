@@ -63,7 +63,14 @@ def find_recordings(folder: Path, problems: list[str]) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.suffix.lower() in MEDIA_SUFFIXES)
+    # A pipe that nobody writes to would hold up the batch for ever.
+    return sorted(p for p in found if p.suffix.lower() in MEDIA_SUFFIXES and not _is_pipe(p))
+
+
+def _is_pipe(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_fifo()
+    return False
 
 
 def plan(inputs: Iterable[Path], out: Path) -> tuple[list[Job], list[str]]:

@@ -61,6 +61,8 @@ def test_a_wrong_call_exits_2_and_writes_nothing(run_command, call):
         ("coach take.wav --report take.wav/report.html", "take.wav"),
         ("analyze gone.wav --out out", "gone.wav"),
         ("analyze take.wav --out take.wav", "take.wav"),
+        ("coach https://example.invalid/take.mp3", "downloads nothing"),
+        pytest.param(f"coach {300 * 'n'} --report a.html", "nnn", id="a name too long"),
         ("evaluate nowhere", "nowhere"),
         ("evaluate .", "truth.json"),
     ],
@@ -95,7 +97,7 @@ def test_a_passage_gets_a_lesson_of_its_own(run_command):
         return taught.sung_range.low, taught.sung_range.high, "straight" in vibrato.lower()
 
     assert heard("--to", 4) == ("A3", "B3", True)
-    assert heard("--from", 4) == ("D4", "E4", False)
+    assert heard("--from", "0:04", "--to", "1:00.5") == ("D4", "E4", False)
 
 
 def test_the_example_says_that_it_is_synthetic_and_makes_a_report(run_command):

@@ -55,6 +55,10 @@ class Recording:
             if sample_rate is not None:
                 raise OptionError("sample_rate is for arrays. A file knows its own.")
             self._source = Path(source)
+            if self._source.parts[:1] in (("http:",), ("https:",)):
+                raise AudioError(
+                    "squillo downloads nothing. Save the recording, and give its file."
+                )
             self._label = printable(name or str(source))
             self._name: str | None = printable(name or self._source.name)
         else:

@@ -22,3 +22,6 @@ def main() -> None:
     except SquilloError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, OptionError) else 1)
+    except OSError as error:  # such as a full disk behind standard output
+        complain(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+        sys.exit(1)

@@ -1,6 +1,7 @@
 """`squillo coach`: a lesson on one take."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -27,6 +28,13 @@ class Style(StrEnum):
     POP = "pop"
 
 
+def _seconds(text: str) -> float:
+    """Read seconds, or a time as the lesson writes it."""
+    if not re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)", text):
+        raise typer.BadParameter(f"Write a time as 90, 90.5 or 1:30, not {text!r}.")
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+
+
 def coach(
     file: Annotated[
         Path | None,
@@ -36,10 +44,11 @@ def coach(
         Style | None, typer.Option(help="Decides what counts as a fault.", case_sensitive=False)
     ] = None,
     start_s: Annotated[
-        float | None, typer.Option("--from", metavar="S", min=0, help="Start at this second.")
+        float | None,
+        typer.Option("--from", metavar="S", parser=_seconds, help="Start here: 90 or 1:30."),
     ] = None,
     end_s: Annotated[
-        float | None, typer.Option("--to", metavar="S", min=0, help="Stop at this second.")
+        float | None, typer.Option("--to", metavar="S", parser=_seconds, help="Stop here.")
     ] = None,
     a4_hz: A4Option = None,
     notes: Annotated[
