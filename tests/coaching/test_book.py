@@ -26,8 +26,8 @@ def test_the_shipped_book_covers_every_finding_and_uses_every_exercise():
     book = load_book()
     assert book.finding.keys() == FACTS.keys()
     assert len(book.exercise) >= 20
-    named = {name for advice in book.finding.values() for name in advice.exercises}
-    assert named | set(book.general.next_steps) == book.exercise.keys()
+    entries = [*book.finding.values(), *book.next_step.values()]
+    assert {name for entry in entries for name in entry.exercises} == book.exercise.keys()
 
 
 def test_the_shipped_wording_is_ascii_and_names_no_voice_type_or_illness():

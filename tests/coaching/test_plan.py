@@ -33,6 +33,12 @@ def test_a_healthy_singer_is_praised_and_never_corrected(take, style):
     assert (lesson.sung_range.low, lesson.sung_range.high) == ("G3", "G4")
 
 
+def test_the_next_step_is_what_the_take_did_not_show(take):
+    quick = take().replace(notes=[n.replace(end_s=n.start_s + 0.4) for n in take().notes])
+    steps = [coach(each).next_step.id for each in (quick, take((60, 62, 67, 64)), take())]
+    assert steps == ["swell", "lip-trill", "mum-arpeggio"]
+
+
 def test_each_fault_alone_is_the_one_thing_raised(faulty, fault):
     lesson = coach(faulty(fault), "classical")
     (finding,) = lesson.work_on + lesson.choices

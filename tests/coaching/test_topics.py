@@ -84,6 +84,6 @@ def test_note_names_follow_a_given_tuning(take):
 
 def test_numbers_in_words():
     assert [clock(s) for s in (4.9, 750, 3723)] == ["0:04", "12:30", "1:02:03"]
-    assert [cents(c) for c in (0.2, -17.4, 63)] == ["1", "17", "65"]
+    assert [cents(c) for c in (0.2, -17.4, 63)] == ["5", "17", "65"]
     assert share_of(2, 2, "note") == "both notes"
     assert share_of(3, 8, "note") == "3 of 8 notes"

@@ -49,7 +49,7 @@ def _parts(lesson: Lesson) -> Iterator[RenderableType]:
         yield from _remark("Your choice", "magenta", finding)
     if step := lesson.next_step:
         rows = [_try(step), ("Feel", step.feel)]
-        yield from _section("Next", "cyan", "Keep growing", step.purpose, rows)
+        yield from _section("Next", "cyan", "Keep growing", lesson.next_reason or "", rows)
 
     yield ""
     if later := [finding.title for finding in lesson.more if finding.kind == "work"]:

@@ -29,6 +29,7 @@ MAX_BOOK_BYTES = 1_000_000
 _BLANK = re.compile(r"\{([^{}]*)\}")
 
 Role = Literal["strength", "work", "choice", "skip"]
+Gap = Literal["no_long_notes", "small_range", "all_well"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -105,19 +106,27 @@ class General(_Entry):
     """What belongs to no one finding."""
 
     caution: Text
-    next_steps: list[str]
+
+
+class NextStep(_Entry):
+    """What to practise, and why, when a take gives nothing to work on."""
+
+    reason: Text
+    exercises: list[str]
 
 
 class Book(_Entry):
     """Everything that the coach can say and set."""
 
     general: General
+    next_step: dict[Gap, NextStep]
     finding: dict[str, Advice]
     exercise: dict[str, Drill]
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
-        self._check_exercises("general.next_steps", self.general.next_steps)
+        for gap, step in self.next_step.items():
+            self._check_exercises(f"next_step.{gap}.exercises", step.exercises)
         for name, advice in self.finding.items():
             _check_blanks(f"finding.{name}", advice, FACTS[name])
             if advice.exercises or {"work", "choice"} & set(dict(advice.role).values()):

@@ -104,6 +104,7 @@ class Lesson(_Part):
     choices: list[Finding] = []
     more: list[Finding] = []  # the rest, ranked, for those who ask
     next_step: Exercise | None = None  # to practise when there is nothing to work on or to choose
+    next_reason: str | None = None
     criteria: list[Criterion] = []
     notices: list[str] = []  # about the recording, and what was not checked
     caution: str | None = None  # when to stop and see a clinician

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from squillo.analysis import Analysis
-from squillo.coaching.book import Book, load_book
+from squillo.coaching.book import Book, Gap, load_book
 from squillo.coaching.exercises import Compass, check_range, find_compass, set_exercise
 from squillo.coaching.lesson import (
     Criterion,
@@ -19,6 +19,8 @@ from squillo.coaching.lesson import (
 )
 from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
 from squillo.coaching.topics import TOPICS
+from squillo.coaching.topics.registration import WIDE_SEMITONES
+from squillo.coaching.topics.vibrato import LONG_NOTE_S
 from squillo.coaching.words import clock, length
 from squillo.errors import DocumentError, OptionError
 from squillo.technique import judge
@@ -97,6 +99,7 @@ def coach(
     # Praise is plainer when it isn't about the very thing that needs work.
     strengths.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
     others = [s for s in strengths[1:] if book.finding[s.id].weight >= _NOTEWORTHY]
+    step = None if work_on or offered else book.next_step[_gap(take)]
     lesson = {
         "singing_heard": True,
         "headline": _headline(take, len(work_on), len(offered)),
@@ -105,9 +108,8 @@ def coach(
         "work_on": work_on,
         "choices": offered,
         "more": [f for f in faults + choices if f not in work_on + offered] + others,
-        "next_step": (
-            None if work_on or offered else set_exercise(book, book.general.next_steps, compass)
-        ),
+        "next_step": step and set_exercise(book, step.exercises, compass),
+        "next_reason": step and step.reason,
         "criteria": [_criterion(topic, readings[topic], findings, book) for topic in TOPICS],
         "notices": _notices(take, readings, style is None and bool(choices)),
         "caution": book.general.caution,
@@ -213,6 +215,14 @@ def _criterion(topic: Topic, reading: Reading, findings: list[Finding], book: Bo
     return Criterion(
         topic=topic, title=title, status=status, verdict=reading.verdict, detail=reading.detail
     )
+
+
+def _gap(take: Take) -> Gap:
+    """Name what the take didn't show."""
+    if max(note.duration_s for note in take.notes) < LONG_NOTE_S:
+        return "no_long_notes"
+    low, high = take.extremes
+    return "small_range" if round(high - low) < WIDE_SEMITONES else "all_well"
 
 
 def _sung_range(take: Take) -> VocalRange:

@@ -1,5 +1,8 @@
 """Numbers as a teacher would say them."""
 
+# Pitch is measured to a few cents, so nothing smaller is claimed.
+FINEST_CENTS = 5
+
 
 def clock(time_s: float) -> str:
     """Write a time as a player shows it: "0:04", "12:30" or "1:02:03"."""
@@ -28,7 +31,7 @@ def times(count: int) -> str:
 def cents(value: float) -> str:
     """Write a size in cents no finer than it can be heard or measured."""
     size = abs(value)
-    return str(max(1, round(size)) if size < 30 else 5 * round(size / 5))
+    return str(max(FINEST_CENTS, round(size)) if size < 30 else 5 * round(size / 5))
 
 
 def length(duration_s: float) -> str:

@@ -20,6 +20,7 @@ from squillo.units import note_name
 
 # The table of notes is for reading, and nobody reads more rows than a song has.
 MOST_ROWS = 400
+_SIGNS = {"strength": "✓", "work": "▲", "choice": "◆"}
 _START = 'import "squillo/report/main.js";'
 # What the timeline draws. The rest, such as the file's hash and the model's folder, stays home.
 _LANES = ("voice", "speech", "overlap", "sounds")
@@ -49,7 +50,12 @@ def render_report(
     data = {
         "analysis": _drawn(analysis, lesson),
         "marks": [
-            {"start_s": moment.start_s, "end_s": moment.end_s, "label": finding.title}
+            {
+                "start_s": moment.start_s,
+                "end_s": moment.end_s,
+                "label": finding.title,
+                "short": _SIGNS[finding.kind],
+            }
             for finding in [lesson.strength, *lesson.work_on, *lesson.choices]
             if finding
             for moment in finding.moments[: 1 if finding.kind == "strength" else None]

@@ -8,7 +8,7 @@ from statistics import median
 
 from squillo.analysis import Note, Span
 from squillo.coaching.take import Observation, Reading, Take
-from squillo.coaching.words import cents, clock, share_of
+from squillo.coaching.words import FINEST_CENTS, cents, clock, share_of
 
 FACTS: dict[str, tuple[str, ...]] = {
     "in_tune": ("error", "reference"),
@@ -54,7 +54,9 @@ def _centring(take: Take, error: float) -> Reading:
     )
     facts = {"error": cents(error), "reference": scale}
     notes = [n for n in take.notes if n.error_cents is not None and n.duration_s >= _HEARD_S]
-    detail = f"Typically {facts['error']} cents from {scale}."
+    detail = f"Within {cents(error)} cents of {scale}."
+    if error >= FINEST_CENTS:
+        detail = f"On average {cents(error)} cents from {scale}."
     if len(notes) < _FEWEST_NOTES:
         return Reading("few notes to go by", detail)
 

@@ -13,7 +13,7 @@ FACTS: dict[str, tuple[str, ...]] = {
     "break_zone": ("times", "leap", "zone"),
 }
 # A take narrower than a major sixth may never have reached a change of register.
-_WIDE_SEMITONES = 9
+WIDE_SEMITONES = 9
 _JOINED_S = 0.1
 _AROUND_S = 0.7  # heard on either side of a break
 
@@ -33,7 +33,7 @@ def _smooth(take: Take) -> Reading:
     joins = [(a, b) for a, b in pairwise(take.notes) if b.start_s - a.end_s <= _JOINED_S]
     if take.analysis.breaks:
         return Reading("mostly smooth", "Nothing that is clearly a flip.")
-    if round(high - low) < _WIDE_SEMITONES or not joins:
+    if round(high - low) < WIDE_SEMITONES or not joins:
         return Reading("no breaks", "A wider, joined-up line would test this more.")
     before, after = max(
         joins,

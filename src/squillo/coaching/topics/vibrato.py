@@ -19,7 +19,7 @@ FACTS: dict[str, tuple[str, ...]] = {
     "vibrato_uneven": _SWING,
 }
 # Nobody misses vibrato on a note shorter than this, about five cycles.
-_LONG_NOTE_S = 0.8
+LONG_NOTE_S = 0.8
 # Twice the time that classical singers take to get a vibrato going, about two cycles.
 _LATE_S = 0.7
 
@@ -41,7 +41,7 @@ def read(take: Take) -> Reading:
     extent = sung_s(agreeing) / max(sung_s(held), 1e-9)
 
     if label == "straight" and agreeing:
-        long = [note for note in agreeing if note.duration_s >= _LONG_NOTE_S]
+        long = [note for note in agreeing if note.duration_s >= LONG_NOTE_S]
         if not long or confidence < SURE_ENOUGH:
             return Reading("straight", "But the notes are short, so little would be expected.")
         seen = Observation("straight", {"notes": notes}, take.clearest(long), confidence, extent)
