@@ -61,6 +61,12 @@ def test_three_notes_say_nothing_about_tuning(take):
     assert not found(take((60, 62, 64)), "in_tune")
 
 
+def test_a_large_error_on_too_little_evidence_is_neither_a_fault_nor_called_centred(take):
+    lesson = coach(take(summary={"intonation_cents": 31}), "classical")
+    assert lesson.work_on == []
+    assert [c.verdict for c in lesson.criteria if c.topic == "intonation"] == ["a little loose"]
+
+
 def test_a_note_near_a_quarter_tone_is_not_called_sharp_or_flat(take):
     loose = take(
         note=lambda midi: {"midi": midi + 0.46, "error_cents": 46} if midi % 2 else {},

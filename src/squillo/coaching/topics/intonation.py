@@ -4,10 +4,11 @@ With no melody to go by, a note's error is its distance from the nearest semiton
 50 cents may as well be sharp of one note as flat of the next, and is said to lie between them.
 """
 
-from statistics import median
+from math import sqrt
+from statistics import NormalDist, median
 
 from squillo.analysis import Note, Span
-from squillo.coaching.take import Observation, Reading, Take
+from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take
 from squillo.coaching.words import FINEST_CENTS, cents, clock, share_of
 
 FACTS: dict[str, tuple[str, ...]] = {
@@ -25,11 +26,13 @@ _AUDIBLE_CENTS = 30
 # Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
 _GOOD_CENTS = 14
 _LOOSE_CENTS = 22
+# The size of a normal error varies by this share of its mean.
+_ERROR_SPREAD = 0.76
 # A lean to one side is heard against an instrument sooner than a scatter is.
 _LEAN_CENTS = 15
 _AMBIGUOUS_CENTS = 40
 # A shorter note passes before its pitch is heard exactly.
-_HEARD_S = 0.25
+_HEARD_S = 0.2
 _FEWEST_NOTES = 5
 _DRIFT_CENTS = 50
 _SCOOP_CENTS = 100
@@ -42,6 +45,8 @@ def read(take: Take) -> Reading:
     if take.summary.intonation_cents is None:
         return take.withheld("intonation_cents")
     centring = _centring(take, take.summary.intonation_cents)
+    if centring.verdict == CANNOT_TELL:
+        return centring
     habits = _drift(take) + _scoops(take)
     verdict = ", ".join([centring.verdict, *(_HABITS[habit.id] for habit in habits[:1])])
     return Reading(verdict, centring.detail, [*centring.observations, *habits])
@@ -58,25 +63,28 @@ def _centring(take: Take, error: float) -> Reading:
     if error >= FINEST_CENTS:
         detail = f"On average {cents(error)} cents from {scale}."
     if len(notes) < _FEWEST_NOTES:
-        return Reading("few notes to go by", detail)
+        return Reading(CANNOT_TELL, f"It takes {_FEWEST_NOTES} or more held notes to judge tuning.")
 
-    confidence = take.confidence("intonation_cents") * len(notes) / (len(notes) + 2)
-    if reference == "band" and (leaning := _lean(take, notes, confidence)):
+    sampled = len(notes) / (len(notes) + 2)
+    if reference == "band" and (leaning := _lean(take, notes, sampled)):
         return Reading(f"a little {leaning.id}", detail, [leaning])
-    if top := _flat_top(take, notes, confidence):
+    if top := _flat_top(take, notes, sampled):
         return Reading("flat at the top", detail, [top])
+    # The chance that more singing of this kind would still be loose.
+    spread = _ERROR_SPREAD * max(error, FINEST_CENTS) / sqrt(len(notes))
+    loose = 1 - NormalDist(error, spread).cdf(_LOOSE_CENTS)
     wide = [note for note in notes if abs(_error(note)) >= _AUDIBLE_CENTS]
-    if error >= _LOOSE_CENTS and len(wide) >= max(3, len(notes) / 4):
-        facts["notes"] = share_of(len(wide), len(notes), "note")
+    if loose >= SURE_ENOUGH and len(wide) >= max(3, len(notes) / 5):
+        facts["notes"] = share_of(len(wide), len(notes), "held note")
         extent = min(1.0, 2.5 * len(wide) / len(notes))
         moments = take.clearest(wide, _weight, lambda note: _placing(take, note))
-        seen = Observation("off_centre", facts, moments, confidence, extent)
+        seen = Observation("off_centre", facts, moments, loose, extent)
         return Reading("some notes off", detail, [seen])
     if error <= _GOOD_CENTS:
         centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
-        seen = Observation("in_tune", facts, take.clearest(centred), confidence)
+        seen = Observation("in_tune", facts, take.clearest(centred), sampled * (1 - loose))
         return Reading("centred", detail, [seen])
-    return Reading("mostly centred", detail)
+    return Reading("mostly centred" if error < _LOOSE_CENTS else "a little loose", detail)
 
 
 def _error(note: Note) -> float:
@@ -138,7 +146,7 @@ def _drift(take: Take) -> list[Observation]:
         take.moment(close, f"the end at {clock(close.start_s)}"),
     ]
     finding = "drift_up" if drift > 0 else "drift_down"
-    confidence = take.confidence("intonation_cents")
+    confidence = tuning.confidence if tuning and tuning.confidence is not None else 1.0
     extent = min(1.0, abs(drift) / 100)
     return [Observation(finding, {"drift": cents(drift)}, moments, confidence, extent)]
 

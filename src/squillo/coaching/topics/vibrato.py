@@ -20,6 +20,8 @@ FACTS: dict[str, tuple[str, ...]] = {
 }
 # Nobody misses vibrato on a note shorter than this, about five cycles.
 LONG_NOTE_S = 0.8
+# The time on long notes from which a straight tone is worth a remark, and is plainly a habit.
+_LEAST_STRAIGHT_S, _PLENTY_S = 1.5, 8.0
 # Twice the time that classical singers take to get a vibrato going, about two cycles.
 _LATE_S = 0.7
 
@@ -30,6 +32,8 @@ def read(take: Take) -> Reading:
     if label is None:
         return take.withheld("vibrato")
     held = [note for note in take.notes if _swing(note).label]
+    if label == "straight":
+        return _straight(take, held)
     agreeing = [note for note in held if _swing(note).label == label]
     fault = None
     if label == "unidiomatic" and agreeing:
@@ -39,13 +43,6 @@ def read(take: Take) -> Reading:
     confidence = take.confidence("vibrato", (_swing(note).confidence for note in agreeing))
     notes = share_of(len(agreeing), len(held), "held note")
     extent = sung_s(agreeing) / max(sung_s(held), 1e-9)
-
-    if label == "straight" and agreeing:
-        long = [note for note in agreeing if note.duration_s >= LONG_NOTE_S]
-        if not long or confidence < SURE_ENOUGH:
-            return Reading("straight", "But the notes are short, so little would be expected.")
-        seen = Observation("straight", {"notes": notes}, take.clearest(long), confidence, extent)
-        return Reading("straight", f"On {notes}.", [seen])
 
     rate = _typical(_swing(note).rate_hz for note in agreeing)
     width = _typical(_swing(note).extent_cents for note in agreeing)
@@ -59,6 +56,21 @@ def read(take: Take) -> Reading:
     if not fault and (late := _late(take, agreeing)):
         return Reading("even, starting late", detail, found + late)
     return Reading(fault or "even", detail, found)
+
+
+def _straight(take: Take, held: list[Note]) -> Reading:
+    """Remark on a straight tone only where there were long notes to put vibrato on."""
+    long = [note for note in held if note.duration_s >= LONG_NOTE_S]
+    plain = [note for note in long if _swing(note).label == "straight"]
+    if 2 * len(plain) < len(long):
+        return Reading("partly straight", "Short notes are straight, and longer ones have vibrato.")
+    if sung_s(plain) < _LEAST_STRAIGHT_S:
+        return Reading("straight", "With so few long notes, little vibrato would be expected.")
+    notes = share_of(len(plain), len(long), "long note")
+    extent = min(1.0, sung_s(plain) / _PLENTY_S) * sung_s(plain) / sung_s(long)
+    confidence = take.confidence("vibrato", (_swing(note).confidence for note in plain))
+    seen = Observation("straight", {"notes": notes}, take.clearest(plain), confidence, extent)
+    return Reading("straight", f"On {notes}.", [seen])
 
 
 def _late(take: Take, swinging: list[Note]) -> list[Observation]:
