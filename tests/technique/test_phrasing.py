@@ -17,7 +17,7 @@ def phrases(*score):
     power = np.convolve(take.samples**2, np.ones(320) / 320, mode="same")[::160]
     known = {"pitch_hz": pitch_hz, "sounds": sounds, "level_db": 10 * np.log10(power + 1e-12)}
     frames = Frames(**dict.fromkeys(Frames.__dataclass_fields__, ones) | known)
-    return measure_phrases(take.truth.notes, frames)
+    return measure_phrases(take.truth.notes, frames, take.truth.duration_s)
 
 
 def test_a_breath_or_a_rest_ends_a_phrase_and_a_staccato_gap_does_not():

@@ -66,7 +66,7 @@ def judge_melody(
         speech=spoken,
         tuning=intonation.tuning,
         breaks=[found for found, skip in zip(breaks, skipped, strict=True) if not skip],
-        phrases=measure_phrases([notes[index] for index in judged], frames),
+        phrases=measure_phrases([notes[index] for index in judged], frames, analysis.duration_s),
     )
 
 

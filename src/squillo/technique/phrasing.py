@@ -24,7 +24,7 @@ _END_S = 0.18
 _FALL_CENTS = 400.0
 
 
-def measure_phrases(notes: Sequence[Note], frames: Frames) -> list[Phrase]:
+def measure_phrases(notes: Sequence[Note], frames: Frames, duration_s: float) -> list[Phrase]:
     """Group the sung notes into phrases."""
     sound = frames.sounds.argmax(axis=1) if len(frames) else np.zeros(0, int)
     voice = (sound == _VOWEL) | (sound == _CONSONANT)
@@ -47,7 +47,7 @@ def measure_phrases(notes: Sequence[Note], frames: Frames) -> list[Phrase]:
         phrases.append(
             Phrase(
                 start_s=round(start * HOP_S, 2),
-                end_s=round(end * HOP_S, 2),
+                end_s=min(round(end * HOP_S, 2), duration_s),
                 legato=round(float(vowel.mean()), 2) if end > start else None,
                 sag_cents=_sag(group[-1], frames.pitch_hz),
                 level_spread_db=_spread(level_db[start:end][vowel]),
