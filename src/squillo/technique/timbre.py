@@ -12,6 +12,7 @@ from scipy.special import exp10
 
 from squillo.analysis import Span
 from squillo.listening.frames import SOUNDS, VOWELS, Frames
+from squillo.listening.harmonics import BAND_EDGES_HZ as STORED_EDGES_HZ
 from squillo.listening.harmonics import (
     FRAMES_PER_ROW,
     HARMONICS,
@@ -33,6 +34,9 @@ _FADED_DB = 12.0
 # Codecs and digital silence leave holes of any depth. Nothing that far down is heard.
 _DEEPEST_DB = -70.0
 _CLARITY_RANGE_DB = (-10.0, 45.0)
+_FAINTEST_BACKGROUND_DB = -50.0
+# The stored bands that come nearest to those above.
+_BACKGROUND_BANDS = np.searchsorted(STORED_EDGES_HZ, (180, 1100, 1500, 2400, 3600, 4300, 6300))
 _CHUNK_ROWS = 2048
 _VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")
 
@@ -136,6 +140,8 @@ def _measure_rows(rows: Harmonics) -> Measures:
         "clarity": by_band(clear_db - least_db) / np.maximum(widths, 1e-3)
         + least_db * (widths > 0),
     }
+    behind = np.add.reduceat(to_power(rows.background_db), _BACKGROUND_BANDS, axis=1)[:, :-1]
+    kinds["background"] = np.maximum(to_db(behind) - total_db[:, None], _FAINTEST_BACKGROUND_DB)
     return {
         "level_db": total_db,
         "pitch_midi": hz_to_midi(rows.pitch_hz),
