@@ -69,7 +69,7 @@ def average_ring(notes: Sequence[Note], field: str) -> float | None:
     """Average `ring_db` or `centre_hz` over the notes that have it."""
     pairs = [(note.duration_s, getattr(note.resonance, field, None)) for note in notes]
     durations_s, values = np.array([pair for pair in pairs if pair[1] is not None]).reshape(-1, 2).T
-    return float(note_weights(durations_s) @ values) if len(values) else None
+    return round(float(note_weights(durations_s) @ values), 1) if len(values) else None
 
 
 def long_term_spectrum(harmonics: Harmonics, rows: IntArray) -> Spectrum | None:
