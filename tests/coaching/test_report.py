@@ -45,7 +45,7 @@ def html(sung):
 
 def embedded_audio(html, tmp_path):
     path = tmp_path / "audio.m4a"
-    path.write_bytes(b64decode(re.search(r'"data:audio/mp4;base64,([^"]+)"', html)[1]))
+    path.write_bytes(b64decode(re.search(r'"data:audio/mp4;base64,([^#]+)#', html)[1]))
     return np.concatenate(list(Recording(path).blocks(RATE)))
 
 
@@ -116,10 +116,10 @@ def visit(require, html, tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     path = tmp_path_factory.mktemp("report") / "report.html"
-    path.write_text(html, encoding="utf-8")
     problems = []
 
-    def open_page(**options):
+    def open_page(html=html, **options):
+        path.write_text(html, encoding="utf-8")
         page = browser.new_context(offline=True, **options).new_page()
         page.on("pageerror", problems.append)
         page.on("console", lambda message: message.type == "error" and problems.append(message))
@@ -145,6 +145,13 @@ def test_a_finding_plays_its_moment_and_stops(visit):
     assert 6 <= played[0] <= 6.3
     assert 7.7 <= played[1] < 8.8
     assert page.inner_text("#close-up h3") == "Vibrato on F#4 at 0:07"
+
+
+def test_the_player_of_a_passage_starts_at_the_passage(visit, sung):
+    analysis, samples = sung
+    page = visit(render_report(analysis, coach(analysis, None, 5, 9), samples, sample_rate=RATE))
+    page.wait_for_selector("#timeline canvas")
+    assert page.locator("#timeline audio").evaluate("audio => audio.currentTime") == 5
 
 
 def test_an_exercise_plays_through_its_notes_until_it_is_stopped(visit):

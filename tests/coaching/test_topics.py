@@ -65,6 +65,7 @@ def test_a_large_error_on_too_little_evidence_is_neither_a_fault_nor_called_cent
     lesson = coach(take(summary={"intonation_cents": 31}), "classical")
     assert lesson.work_on == []
     assert [c.verdict for c in lesson.criteria if c.topic == "intonation"] == ["a little loose"]
+    assert lesson.next_step.id == "steps-from-home"
 
 
 def test_a_note_near_a_quarter_tone_is_not_called_sharp_or_flat(take):

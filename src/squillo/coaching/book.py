@@ -29,7 +29,7 @@ MAX_BOOK_BYTES = 1_000_000
 _BLANK = re.compile(r"\{([^{}]*)\}")
 
 Role = Literal["strength", "work", "choice", "skip"]
-Gap = Literal["no_long_notes", "small_range", "all_well"]
+Gap = Literal["loose_tuning", "no_long_notes", "small_range", "all_well"]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 

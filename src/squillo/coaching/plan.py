@@ -19,6 +19,7 @@ from squillo.coaching.lesson import (
 )
 from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
 from squillo.coaching.topics import TOPICS
+from squillo.coaching.topics.intonation import LOOSE_CENTS
 from squillo.coaching.topics.registration import WIDE_SEMITONES
 from squillo.coaching.topics.vibrato import LONG_NOTE_S
 from squillo.coaching.words import clock, length
@@ -219,6 +220,8 @@ def _criterion(topic: Topic, reading: Reading, findings: list[Finding], book: Bo
 
 def _gap(take: Take) -> Gap:
     """Name what the take didn't show."""
+    if (take.summary.intonation_cents or 0) >= LOOSE_CENTS:
+        return "loose_tuning"
     if max(note.duration_s for note in take.notes) < LONG_NOTE_S:
         return "no_long_notes"
     low, high = take.extremes

@@ -45,7 +45,6 @@ def render_report(
         analysis = _crop(analysis, lesson.start_s, lesson.end_s)
     notes = analysis.notes or []
     close_ups = _close_ups(analysis)
-    chosen = _telling_note(notes, lesson) if close_ups else None
     import_map = web.embedded_import_map()
     data = {
         "analysis": _drawn(analysis, lesson),
@@ -61,7 +60,7 @@ def render_report(
             for moment in finding.moments[: 1 if finding.kind == "strength" else None]
         ],
         "close_ups": [asdict(each) for each in close_ups],
-        "chosen": chosen,
+        "start_s": lesson.start_s,
     }
     return (
         templates()
@@ -71,7 +70,7 @@ def render_report(
             lesson=lesson,
             notes=notes,
             most_rows=MOST_ROWS,
-            close_up=None if chosen is None else close_ups[chosen],
+            close_up=close_ups[_telling_note(notes, lesson)] if close_ups else None,
             close_up_cents=figures.CLOSE_UP_CENTS,
             spectrum=figures.plot_spectrum(analysis.spectrum) if lesson.singing_heard else None,
             audio_url=audio_url(Recording(audio, sample_rate), lesson.start_s, lesson.end_s),

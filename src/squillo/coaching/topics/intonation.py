@@ -25,7 +25,7 @@ FACTS: dict[str, tuple[str, ...]] = {
 _AUDIBLE_CENTS = 30
 # Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
 _GOOD_CENTS = 14
-_LOOSE_CENTS = 22
+LOOSE_CENTS = 22
 # The size of a normal error varies by this share of its mean.
 _ERROR_SPREAD = 0.76
 # A lean to one side is heard against an instrument sooner than a scatter is.
@@ -72,7 +72,7 @@ def _centring(take: Take, error: float) -> Reading:
         return Reading("flat at the top", detail, [top])
     # The chance that more singing of this kind would still be loose.
     spread = _ERROR_SPREAD * max(error, FINEST_CENTS) / sqrt(len(notes))
-    loose = 1 - NormalDist(error, spread).cdf(_LOOSE_CENTS)
+    loose = 1 - NormalDist(error, spread).cdf(LOOSE_CENTS)
     wide = [note for note in notes if abs(_error(note)) >= _AUDIBLE_CENTS]
     if loose >= SURE_ENOUGH and len(wide) >= max(3, len(notes) / 5):
         facts["notes"] = share_of(len(wide), len(notes), "held note")
@@ -84,7 +84,7 @@ def _centring(take: Take, error: float) -> Reading:
         centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
         seen = Observation("in_tune", facts, take.clearest(centred), sampled * (1 - loose))
         return Reading("centred", detail, [seen])
-    return Reading("mostly centred" if error < _LOOSE_CENTS else "a little loose", detail)
+    return Reading("mostly centred" if error < LOOSE_CENTS else "a little loose", detail)
 
 
 def _error(note: Note) -> float:

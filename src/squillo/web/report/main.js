@@ -18,7 +18,7 @@ function showCloseUp({ frames, line, ...words }) {
   /** @type {SVGSVGElement} */ (curve.closest("svg")).viewBox.baseVal.width = frames;
 }
 
-const { analysis, marks, close_ups, chosen } = JSON.parse(find("#data").textContent ?? "");
+const { analysis, marks, close_ups, start_s } = JSON.parse(find("#data").textContent ?? "");
 // Media elements seek in a blob at once, where a long data: URL is parsed again each time.
 const sound = await fetch(find("#plain-player audio").getAttribute("src") ?? "");
 const audioUrl = URL.createObjectURL(await sound.blob());
@@ -26,10 +26,12 @@ const timeline = new Timeline(find("#timeline"), { analysis, audioUrl, marks });
 find("#plain-player").remove();
 wakeLesson(document, timeline);
 
-if (chosen !== null) {
+// Before a passage there is only silence.
+timeline.seek(start_s);
+
+if (close_ups.length > 0) {
   find("#close-up [data-part=hint]").hidden = false;
   timeline.addEventListener("note", () => {
     if (timeline.picked !== null) showCloseUp(close_ups[timeline.picked]);
   });
-  timeline.pickNote(chosen);
 }
