@@ -18,7 +18,7 @@ from squillo.technique.intonation import measure_intonation, summarise_intonatio
 from squillo.technique.jumps import find_jumps
 from squillo.technique.phrasing import measure_phrases, summarise_phrasing
 from squillo.technique.scoops import measure_scoop
-from squillo.technique.vibrato import measure_vibrato, summarise_vibrato
+from squillo.technique.vibrato import NOT_HELD, measure_vibrato, summarise_vibrato
 from squillo.technique.withholding import NO_SINGING, OVERLAP, SPOKEN
 from squillo.units import FloatArray, hz_to_midi
 
@@ -120,4 +120,5 @@ def _ornaments(note: Note, before: Note | None, cents: FloatArray) -> dict[str, 
         swing_cents=(vibrato.extent_cents or 0.0) if vibrato and swings_at_once else 0.0,
         from_cents=100 * (before.midi - note.midi) if before and joined else None,
     )
-    return {"vibrato": vibrato, "scoop_cents": scoop_cents}
+    withheld = note.withheld | ({} if vibrato else {"vibrato": NOT_HELD})
+    return {"vibrato": vibrato, "scoop_cents": scoop_cents, "withheld": withheld}

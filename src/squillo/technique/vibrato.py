@@ -33,6 +33,7 @@ SHORTEST_S = 0.25
 FAULT_CYCLES = 3.0
 # The share of held time that must swing for a take to have vibrato. Short notes seldom do.
 TAKE_SHARE = 0.4
+NOT_HELD = "The note is too short, or moves too much, to show a vibrato."
 
 _RATES_HZ = (2.5, 12.0)
 _RATE_STEP_HZ = 0.1
