@@ -32,8 +32,10 @@ import { clamp, View } from "squillo/timeline/view.js";
  * @property {Windows} [windows] The spectrogram's audio; by default the browser decodes audioUrl.
  */
 
-// About the scale at which a short note still has room for its name.
-const OPENING_PIXEL_S = 0.03;
+// The view opens where a typical note has room for its name, within these seconds to a pixel.
+const NAME_PIXELS = 20;
+/** @type {[number, number]} */
+const LEGIBLE_PIXEL_S = [0.01, 0.03];
 const SHORTEST_SELECTION_S = 0.05;
 const SETTLE_MS = 180;
 const HINT = "Pick a note for its measures. Drag along the ruler to select a passage.";
@@ -54,6 +56,7 @@ export class Timeline extends EventTarget {
   #measures = el("div", { class: "timeline-measures", "aria-live": "polite" }, el("p", {}, HINT));
   /** Stays in sight under the plot. A page may add controls of its own to it. */
   footer = el("div", { class: "timeline-footer" }, this.#measures);
+  #help = el("details", { class: "timeline-help" }, el("summary", {}, "Legend and keys"));
   #legend = el("dl", { class: "timeline-legend" });
   #stage = el("div", {
     class: "timeline-stage",
@@ -82,16 +85,19 @@ export class Timeline extends EventTarget {
 
     const overlay = el("div", { class: "timeline-overlay" }, this.#shade, this.#playhead);
     this.#stage.append(this.plot.canvas, overlay);
-    const help = el("details", { class: "timeline-help" }, el("summary", {}, "Legend and keys"));
-    help.append(this.#legend, el("p", {}, GESTURES), keyList());
+    this.#help.append(this.#legend, el("p", {}, GESTURES), keyList());
+    this.#help.addEventListener("toggle", () => this.#layOut());
     container.classList.add("timeline");
     container.replaceChildren(this.transport.element, this.#stage, this.overview.element);
-    container.append(this.footer, help, this.player.audio);
+    container.append(this.footer, this.#help, this.player.audio);
     followPointers(this.#stage, this);
     followKeys(this.#stage, this);
 
     this.setMarks(marks);
-    const opening_s = Math.max(this.view.width, 300) * OPENING_PIXEL_S;
+    const lengths_s = Float32Array.from(this.notes, (note) => note.end_s - note.start_s).sort();
+    const typical_s = lengths_s[lengths_s.length >> 1] ?? Infinity;
+    this.legiblePixel_s = clamp(typical_s / NAME_PIXELS, ...LEGIBLE_PIXEL_S);
+    const opening_s = Math.max(this.view.width, 300) * this.legiblePixel_s;
     const whole = this.view.duration_s < 1.5 * opening_s;
     this.view.show((this.notes[0]?.start_s ?? 0) - 1, whole ? Infinity : opening_s);
     [this.view.lowMidi, this.view.highMidi] = this.view.fittingRange(this.notes);
@@ -158,7 +164,7 @@ export class Timeline extends EventTarget {
   /** Bring a span into view, zooming only if it wouldn't be legible. @param {number} start_s @param {number} end_s */
   reveal(start_s, end_s) {
     const { view } = this;
-    const legible_s = 1.5 * view.width * OPENING_PIXEL_S;
+    const legible_s = 1.5 * view.width * this.legiblePixel_s;
     if (view.start_s <= start_s && end_s <= view.end_s && view.length_s <= legible_s) return;
     view.frame({ start_s, end_s }, Math.min(view.length_s, legible_s));
   }
@@ -217,7 +223,7 @@ export class Timeline extends EventTarget {
     this.plot.layOut(this.#stage.clientWidth);
     this.#stage.parentElement?.style.setProperty("--gutter", `${this.view.left}px`);
     this.overview.layOut();
-    drawLegend(this.#legend, this.plot.lanes);
+    if (this.#help.open) drawLegend(this.#legend, this.plot.lanes);
     // Resizing clears a canvas, and a page that is being printed gets no further frame.
     this.plot.draw();
     this.#redraw();

@@ -21,6 +21,8 @@
  * @property {{a4_hz?: number | null} | null} [tuning]
  * @property {{hop_s: number, hz: (number | null)[]} | null} [pitch]
  * @property {Span[] | null} [voice]
+ * @property {Span[] | null} [speech]
+ * @property {Span[] | null} [overlap]
  * @property {LabelledSpan[] | null} [sounds]
  * @property {Note[] | null} [notes]
  * @property {{time_s: number}[] | null} [breaks]

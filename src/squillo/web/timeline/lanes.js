@@ -20,7 +20,7 @@ export const PHONATION = {
  * @param {Analysis} analysis
  * @returns {Lane[]}
  */
-export function lanesOf({ voice, sounds, notes, breaks }) {
+export function lanesOf({ voice, speech, overlap, sounds, notes, breaks }) {
   /** @param {Span} span @param {string} label */
   const labelled = ({ start_s, end_s }, label) => ({ start_s, end_s, label });
   /** @param {"phonation" | "resonance"} measure */
@@ -29,12 +29,21 @@ export function lanesOf({ voice, sounds, notes, breaks }) {
       const label = note[measure]?.label;
       return label ? [labelled(note, label)] : [];
     });
+  /** Rare, so without a lane unless there is some. @param {Span[] | null | undefined} spans @param {string} label */
+  const unjudged = (spans, label) =>
+    spans?.length ? spans.map((span) => labelled(span, label)) : undefined;
   /** @type {[string, LabelledSpan[] | undefined, Record<string, Look>][]} */
   const lanes = [
     [
       "Voice",
       voice?.map((span) => labelled(span, "voice")),
       { voice: { colour: "tint-voice", texture: "solid" } },
+    ],
+    ["Speech", unjudged(speech, "spoken"), { spoken: { colour: "tint-plain", texture: "bars" } }],
+    [
+      "Overlap",
+      unjudged(overlap, "two voices"),
+      { "two voices": { colour: "tint-plain", texture: "hatch" } },
     ],
     [
       "Sounds",

@@ -7,6 +7,7 @@ import { drawMarks, marksHeight } from "squillo/timeline/marks.js";
 import { Paint } from "squillo/timeline/paint.js";
 import { drawKeys, drawNotes, drawPitch, drawRows } from "squillo/timeline/roll.js";
 import { drawRuler } from "squillo/timeline/ruler.js";
+import { clamp } from "squillo/timeline/view.js";
 
 /** @import {Analysis} from "squillo/timeline/document.js" */
 /** @import {Band} from "squillo/timeline/paint.js" */
@@ -22,6 +23,10 @@ import { drawRuler } from "squillo/timeline/ruler.js";
 
 const GUTTER = 66;
 const NARROW = 560;
+// The roll and the spectrogram grow and shrink as the window is taller or shorter than this.
+const SNUG_HEIGHT = 880;
+/** @type {[number, number]} */
+const SPARE_RANGE = [-120, 320];
 
 export class Plot {
   canvas = el("canvas", { "aria-hidden": "true" });
@@ -48,6 +53,7 @@ export class Plot {
     const paint = new Paint(this.canvas);
     view.left = GUTTER;
     view.width = Math.max(1, width - GUTTER);
+    const spare = clamp(innerHeight - SNUG_HEIGHT, ...SPARE_RANGE);
     /** @type {Row[]} */
     const rows = [
       { name: "Time", height: 26, draw: (band) => drawRuler(paint, view, band) },
@@ -58,7 +64,7 @@ export class Plot {
       },
       {
         name: "Pitch",
-        height: width < NARROW ? 220 : 260,
+        height: width < NARROW ? 220 : 260 + Math.round(0.7 * spare),
         axis: (band) => drawKeys(paint, view, band, this.offset),
         draw: (band) => {
           drawRows(paint, view, band, this.offset);
@@ -73,7 +79,7 @@ export class Plot {
       })),
       {
         name: "Spectrogram",
-        height: width < NARROW ? 96 : 128,
+        height: width < NARROW ? 96 : 128 + Math.round(0.3 * spare),
         axis: (band) => spectrogram.drawAxis(paint, view, band),
         draw: (band) => spectrogram.draw(paint, view, band),
       },

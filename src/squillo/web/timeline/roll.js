@@ -97,7 +97,7 @@ export function drawPitch(paint, view, band, midi, hop_s) {
   if (framesPerPixel > 4) {
     // Too dense for a line: each column of pixels shows the range that was sung in it.
     context.fillStyle = paint.colours.ink;
-    context.globalAlpha = framesPerPixel > 20 ? 0.35 : 0.8;
+    context.globalAlpha = framesPerPixel > 20 ? 0.55 : 0.8;
     const firstColumn = Math.floor(view.start_s / view.pixel_s);
     for (let column = firstColumn; column <= firstColumn + view.width; column++) {
       let low = Infinity;
