@@ -75,9 +75,10 @@ def test_an_interrupted_migration_leaves_nothing_behind(tmp_path, monkeypatch):
     def interrupt(*_args, **_options):
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Operations, "create_index", interrupt)
+    monkeypatch.setattr(Operations, "create_index", interrupt)
+    with pytest.raises(KeyboardInterrupt):
         Library(tmp_path)
+    monkeypatch.undo()
     with Library(tmp_path) as library:
         assert differences(library) == []
 

@@ -14,7 +14,7 @@ from squillo.library.takes import delete_take
 
 
 def burst():
-    """A 1 kHz tone from 1 s to 2 s, at half of full scale."""
+    """Give a 1 kHz tone from 1 s to 2 s, at half of full scale."""
     time_s = np.arange(2 * 44_100) / 44_100
     return (0.5 * np.sin(2 * np.pi * 1000 * time_s) * (time_s >= 1)).astype(np.float32)
 

@@ -27,8 +27,11 @@ ROOT = f"/assets/{_VERSION[:12]}"
 IMPORT_MAP = json.dumps({"imports": {f"{name}/": f"{ROOT}/{name}/" for name in _FOLDERS}})
 # The import map is the one inline script, and the content security policy admits it by this.
 IMPORT_MAP_HASH = f"sha256-{b64encode(hashlib.sha256(IMPORT_MAP.encode()).digest()).decode()}"
-# Every page fetches these at once, so that a take's page finds them all in the cache.
-MODULES = [name for name in _FILES if name.endswith(".js")]
+
+
+def modules(*beginnings: str) -> list[str]:
+    """List the modules whose names begin so, for a page to fetch at once and not one by one."""
+    return [name for name in _FILES if name.endswith(".js") and name.startswith(beginnings)]
 
 
 class _Lasting(StaticFiles):

@@ -1,6 +1,6 @@
 """Refuses a request that is too large, or that the disk has no room for, before reading it."""
 
-from anyio.to_thread import run_sync
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -40,7 +40,7 @@ class Limits:
             if declared and not received:
                 check(declared)
                 if is_file:  # It is on the disk twice for a moment: as received, and as kept.
-                    await run_sync(self._library.make_room, 2 * declared)
+                    await run_in_threadpool(self._library.make_room, 2 * declared)
             message = await receive()
             received += len(message.get("body", b""))
             check(received)

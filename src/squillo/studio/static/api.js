@@ -53,6 +53,8 @@ export async function request(address, method = "GET", content = undefined) {
     method,
     headers: content && { "Content-Type": "application/json" },
     body: content && JSON.stringify(content),
+    // A new title is sent as its field is left, which may be for a link.
+    keepalive: content !== undefined,
   }).catch(() => {
     throw new Unreachable();
   });

@@ -46,6 +46,7 @@ export class Microphone {
   /** @param {MediaStream} stream */
   constructor(stream) {
     this.stream = stream;
+    this.mimeType = FORMATS.find((format) => MediaRecorder.isTypeSupported(format));
     this.track = stream.getAudioTracks()[0];
     this.context = new AudioContext();
     this.analyser = new AnalyserNode(this.context, { fftSize: 4096 });
@@ -75,23 +76,26 @@ export class Microphone {
     return 20 * Math.log10(this.samples.reduce((peak, x) => Math.max(peak, Math.abs(x)), 1e-6));
   }
 
+  /** What a recording from it is called. */
+  get fileName() {
+    return `recording.${/webm|ogg/.exec(this.mimeType ?? "")?.[0] ?? "m4a"}`;
+  }
+
   /**
    * Record until stopped, or until the microphone is unplugged.
-   * @returns {{stop: () => void, file: Promise<File>}}
+   * @param {(chunk: Blob) => void} onChunk Gets the file a second at a time.
+   * @returns {{stop: () => void, ended: Promise<unknown>}}
    */
-  record() {
-    const mimeType = FORMATS.find((format) => MediaRecorder.isTypeSupported(format));
-    const options = { mimeType, audioBitsPerSecond: BITS_PER_SECOND };
+  record(onChunk) {
+    const options = { mimeType: this.mimeType, audioBitsPerSecond: BITS_PER_SECOND };
     const recorder = new MediaRecorder(this.stream, options);
-    /** @type {Blob[]} */
-    const chunks = [];
-    recorder.addEventListener("dataavailable", (event) => chunks.push(event.data));
+    recorder.addEventListener("dataavailable", (event) => onChunk(event.data));
     recorder.start(1000);
-    const suffix = /webm|ogg/.exec(mimeType ?? "")?.[0] ?? "m4a";
-    const file = new Promise((resolve) =>
-      recorder.addEventListener("stop", () => resolve(new File(chunks, `recording.${suffix}`))),
-    );
-    return { stop: () => recorder.stop(), file };
+    const ended = new Promise((resolve) => recorder.addEventListener("stop", resolve));
+    // A computer that falls asleep during a rehearsal stops recording. Not every one can be asked.
+    const awake = navigator.wakeLock?.request().catch(() => null);
+    ended.then(async () => (await awake)?.release());
+    return { stop: () => recorder.stop(), ended };
   }
 
   close() {

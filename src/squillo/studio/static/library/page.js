@@ -55,8 +55,7 @@ backup.addEventListener(
   }),
 );
 
-// Unlike loading, this also happens when Back brings the page out of the browser's memory.
-addEventListener(
-  "pageshow",
-  reporting(() => singers.load()),
-);
+const load = reporting(() => singers.load());
+load();
+// Back may bring the page out of the browser's memory, as it was before a take was changed.
+addEventListener("pageshow", (event) => event.persisted && load());

@@ -5,7 +5,9 @@ import { upload, url } from "studio/api.js";
 import { find, messageOf, unsaved } from "studio/frame.js";
 import { Meter } from "studio/library/meter.js";
 import { Microphone } from "studio/library/microphone.js";
+import { Spool } from "studio/library/spool.js";
 
+/** @import {Details} from "studio/library/spool.js" */
 /** @typedef {"idle" | "checking" | "recording" | "saving" | "unsaved"} State */
 
 // A recording stops by itself a little short of the four hours that can be analysed.
@@ -43,7 +45,9 @@ export class Recorder {
   #opening = false;
   #started_ms = 0;
   #stop = () => {};
-  #retry = () => {};
+  /** @type {Record<string, string | File>} The form for a take that the library hasn't got yet. */
+  #held = {};
+  #forget = async () => {};
 
   /** @param {() => string} singerId @param {(take: import("studio/api.js").Take) => void} onSaved */
   constructor(singerId, onSaved) {
@@ -54,8 +58,9 @@ export class Recorder {
       else this.#record();
     });
     find("button", "check-level").addEventListener("click", () => this.#check());
-    find("button", "retry").addEventListener("click", () => this.#retry());
+    find("button", "retry").addEventListener("click", () => this.#save());
     find("button", "discard").addEventListener("click", () => {
+      this.#forget();
       this.#enter("idle");
       this.#button.focus();
     });
@@ -64,6 +69,7 @@ export class Recorder {
       this.#close();
       this.#check();
     });
+    this.#recover();
   }
 
   /** @param {State} state @param {string} [problem] */
@@ -131,42 +137,63 @@ export class Recorder {
   async #record() {
     const microphone = await this.#open();
     if (!microphone) return;
-    const { capture } = microphone;
     const began = new Date();
-    const recording = microphone.record();
+    const details = {
+      name: microphone.fileName,
+      title: `Take, ${began.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}`,
+      modified_at: began.toISOString(),
+      capture: JSON.stringify(microphone.capture),
+    };
+    const spool = Spool.begin(details);
+    /** @type {Blob[]} */
+    const chunks = [];
+    const recording = microphone.record(async (chunk) => {
+      chunks.push(chunk);
+      (await spool)?.add(chunk);
+    });
     const limit = setTimeout(recording.stop, LONGEST_MS);
+    this.#forget = async () => (await spool)?.drop();
     this.#stop = recording.stop;
     this.#started_ms = performance.now();
     this.#enter("recording");
-    const file = await recording.file;
+    await recording.ended;
     clearTimeout(limit);
     if (microphone !== this.#microphone) return; // It was discarded.
-    const when = began.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const fields = {
-      file,
-      title: `Take, ${when}`,
-      modified_at: began.toISOString(),
-      capture: JSON.stringify(capture),
-    };
-    this.#retry = () => this.#save(fields);
-    this.#retry();
+    this.#hold(details, chunks);
+    this.#save();
   }
 
-  /** @param {{file: File} & Record<string, string | File>} fields */
-  async #save(fields) {
+  /** Offer a recording that an earlier tab left behind. */
+  async #recover() {
+    const found = await Spool.abandoned();
+    if (!found) return;
+    if (this.#state !== "idle" || this.#opening) return found.spool.release();
+    this.#forget = () => found.spool.drop();
+    this.#hold(found.details, found.chunks);
+    this.#enter(
+      "unsaved",
+      `“${found.details.title}” was interrupted. What was recorded is still here.`,
+    );
+  }
+
+  /** Have a recording ready to send, or to download. @param {Details} details @param {Blob[]} chunks */
+  #hold({ name, ...fields }, chunks) {
+    const file = new File(chunks, name);
+    this.#held = { ...fields, file };
+    URL.revokeObjectURL(this.#rescue.href);
+    this.#rescue.href = URL.createObjectURL(file);
+    this.#rescue.download = name;
+  }
+
+  async #save() {
     this.#enter("saving");
     try {
-      const take = await upload(
-        url("recordings"),
-        { ...fields, singer_id: this.singerId() },
-        () => {},
-      );
+      const fields = { ...this.#held, singer_id: this.singerId() };
+      const take = await upload(url("recordings"), fields, () => {});
+      await this.#forget();
       this.#enter("idle");
       this.onSaved(take);
     } catch (error) {
-      URL.revokeObjectURL(this.#rescue.href);
-      this.#rescue.href = URL.createObjectURL(fields.file);
-      this.#rescue.download = fields.file.name;
       this.#enter("unsaved", messageOf(error));
     }
   }

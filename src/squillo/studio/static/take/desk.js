@@ -97,7 +97,7 @@ export class Desk {
 
 /** Number the findings that are shown without asking, and give their moments. @param {HTMLElement} panel */
 function marksOf(panel) {
-  return [...panel.querySelectorAll(":scope > section .finding:has(h3)")].flatMap(
+  return [...panel.querySelectorAll(":scope > section .finding:has([data-from])")].flatMap(
     (finding, index) => {
       const [title, short] = [finding.querySelector("h3"), String(index + 1)];
       title?.setAttribute("data-number", short);

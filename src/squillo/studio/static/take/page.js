@@ -6,7 +6,11 @@ import { Desk } from "studio/take/desk.js";
 import { editDetails } from "studio/take/details.js";
 import { analysed, showWaiting } from "studio/take/progress.js";
 
-const path = `recordings/${find("div", "take").dataset.id}`;
+/** @import {Take} from "studio/api.js" */
+
+/** @type {Take} As it was when the page was sent. */
+const served = JSON.parse(find("div", "take").dataset.take ?? "");
+const path = `recordings/${served.id}`;
 /** @type {Desk | undefined} */
 let desk;
 
@@ -38,7 +42,7 @@ confirmation.addEventListener(
   }),
 );
 
-/** @param {import("studio/api.js").Take} first @returns {Promise<void>} */
+/** @param {Take} first @returns {Promise<void>} */
 async function open(first) {
   const take = await analysed(first);
   if (take.status === "failed") {
@@ -61,9 +65,8 @@ async function open(first) {
 }
 
 try {
-  const take = await json(url(path));
-  editDetails(take, () => desk?.teach());
-  await open(take);
+  editDetails(served, () => desk?.teach());
+  await open(served);
 } catch (error) {
   showWaiting("This take can't be shown", messageOf(error), false);
 }
