@@ -88,10 +88,11 @@ FAULTS = {
     "vibrato_uneven": _swing("uneven"),
     "off_centre": {
         "note": lambda midi: {"error_cents": 35 if midi % 2 else -20},
-        "summary": {"intonation_cents": 27},
+        "summary": {"intonation_cents": 29},
     },
     "flat": _lean(-25),
     "sharp": _lean(25),
+    "between_keys": _lean(47) | {"note": lambda midi: {"error_cents": 46 if midi % 2 else -47}},
     "flat_top": {
         "tune": (*TUNE, 67, 66),
         "note": lambda midi: {"error_cents": -32} if midi >= 66 else {},

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,17 @@ def test_the_shipped_book_covers_every_finding_and_uses_every_exercise():
     assert len(book.exercise) >= 20
     entries = [*book.finding.values(), *book.next_step.values()]
     assert {name for entry in entries for name in entry.exercises} == book.exercise.keys()
+
+
+def test_the_manual_gives_each_faults_role_in_every_style():
+    manual = (Path(__file__).parents[2] / "docs" / "lesson.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(\w+)` \|[^|]+\|((?: \S+ \|){4})$", manual, re.MULTILINE)
+    words = {"skip": "–", "strength": "praised"}
+    assert {name: cells.replace("|", "").split() for name, cells in rows} == {
+        name: [words.get(role, role) for _, role in advice.role]
+        for name, advice in load_book().finding.items()
+        if advice.exercises
+    }
 
 
 def test_the_shipped_wording_is_ascii_and_names_no_voice_type_or_illness():
@@ -69,6 +81,7 @@ def test_a_teachers_file_changes_only_what_it_says(tmp_path, faulty, encoding, n
         (b"[finding.balanced]\nrole.pop = 'work'", "finding.balanced.exercises: list at least"),
         (b"[exercise.siren]\npattern = '1 C 3'", 'exercise.siren.pattern: "C" is not a step'),
         (b"[exercise.new]\ntitle = 'New'", "exercise.new.purpose: it is missing"),
+        (b"[finding.ring]\nwaits_for = ['x']", 'waits_for: no finding is called "x"'),
         (b"finding = 3", "finding: .*dictionary"),
         pytest.param(b"#" * 1_000_001, "over the limit", id="huge"),
     ],

@@ -14,6 +14,7 @@ from squillo.errors import OptionError
         ("1 b3 7", 54, "F#3 A3 E#4"),
         ("1 b7", 49, "Db3 Cb4"),
         ("1 ~5:2 ~1 1", 60, "C4, slide up to G4, slide down to C4"),
+        ("1 1 - 1:2", 48, "one note, C3"),
         ("3 ~1 2", 60, "E4, slide down to C4, then D4"),
     ],
 )

@@ -85,6 +85,19 @@ def test_two_things_to_work_on_and_the_rest_wait(faulty):
     assert set(ids(lesson.more)) >= {"no_ring", "sagging_ends"}
 
 
+def test_ring_waits_until_a_breathy_tone_has_cleared(faulty):
+    lesson = coach(faulty("breathy", "no_ring"), "classical")
+    assert (ids(lesson.work_on), ids(lesson.more)[0]) == (["breathy"], "no_ring")
+
+
+def test_a_few_notes_in_a_long_piece_of_music_are_not_coached_unless_chosen(take):
+    stray = take((60, 62, 64), duration_s=60, accompanied=True)
+    assert not coach(stray).singing_heard
+    assert "first at 0:01" in coach(stray).notices[-1]
+    assert coach(stray, end_s=5).singing_heard
+    assert coach(stray.replace(accompanied=False)).singing_heard
+
+
 def test_the_surer_fault_comes_first(faulty):
     unsure = faulty("pressed", "vibrato_wide", summary={"confidence": {"phonation": 0.65}})
     assert ids(coach(unsure, "classical").work_on) == ["vibrato_wide", "pressed"]

@@ -14,7 +14,7 @@ def found(analysis, name, style="classical"):
     ("name", "evidence"),
     [
         ("break", "once, from E4 to F#4 at 0:07"),
-        ("break_zone", "twice, mostly around E4 to F#4"),
+        ("break_zone", "twice, mostly between E4 and F#4"),
         ("pressed_top", "from about D4 upwards"),
         ("vibrato_slow", "about 3.6 times a second"),
         ("vibrato_wide", "about 190 cents"),
@@ -71,9 +71,34 @@ def test_a_large_error_on_too_little_evidence_is_neither_a_fault_nor_called_cent
 def test_a_note_near_a_quarter_tone_is_not_called_sharp_or_flat(take):
     loose = take(
         note=lambda midi: {"midi": midi + 0.46, "error_cents": 46} if midi % 2 else {},
-        summary={"intonation_cents": 25},
+        summary={"intonation_cents": 29},
     )
     assert found(loose, "off_centre").moments[0].label == "G3 at 0:01 (halfway to G#3)"
+
+
+def test_a_loose_take_is_shown_its_best_stretch(take):
+    loose = take(
+        note=lambda midi: {"error_cents": 38} if midi <= 60 else {},
+        summary={"intonation_cents": 30},
+    )
+    bare = loose.replace(summary={"intonation_cents": 30})
+    run = coach(bare).strength
+    assert (run.moments[0].start_s, run.moments[0].end_s) == (5, 11)
+    assert "6 notes in a row" in run.evidence
+
+
+def test_a_long_phrase_is_praised_only_where_a_breath_would_have_been_heard(take):
+    def phrase(length_s, **fields):
+        return take((60,) * 20, phrases=[{"start_s": 1, "end_s": 1 + length_s}], **fields)
+
+    assert "8.0 seconds" in found(phrase(8), "long_phrase").evidence
+    assert not found(phrase(8, accompanied=True), "long_phrase")
+    assert not found(phrase(17), "long_phrase")
+
+
+def test_a_flicker_of_vibrato_is_neither_praised_nor_blamed(faulty):
+    brief = faulty("vibrato_slow", tune=(60,))
+    assert not found(brief.replace(notes=[brief.notes[0].replace(end_s=1.7)]), "vibrato_slow")
 
 
 def test_a_lean_counts_only_against_a_band(faulty):

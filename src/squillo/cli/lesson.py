@@ -36,9 +36,12 @@ def _parts(lesson: Lesson) -> Iterator[RenderableType]:
     yield _text(lesson.headline)
     if lesson.criteria:
         overview = _grid(3)
+        reasons: set[str] = set()
         for each in lesson.criteria:
+            detail = "For the same reason." if each.detail in reasons else each.detail
+            reasons = {each.detail} if each.status == "unknown" else reasons
             verdict = _text(each.verdict, _COLOURS.get(each.status, ""))
-            overview.add_row(_text(each.title), verdict, _text(each.detail, "dim"))
+            overview.add_row(_text(each.title), verdict, _text(detail, "dim"))
         yield from ("", Padding(overview, _INDENT))
 
     if lesson.strength:
@@ -55,6 +58,8 @@ def _parts(lesson: Lesson) -> Iterator[RenderableType]:
     if later := [finding.title for finding in lesson.more if finding.kind == "work"]:
         yield _text(f"For another day: {'; '.join(later)}.", "dim")
     yield from (_text(words, "dim") for words in [*lesson.notices, lesson.caution] if words)
+    if lesson.singing_heard:
+        yield _text("The page from --report FILE.html plays every moment and exercise.", "dim")
 
 
 def _remark(heading: str, colour: str, finding: Finding) -> Iterator[RenderableType]:

@@ -58,6 +58,7 @@ class Advice(_Entry):
     strength_advice: Text | None = None
     choice_title: Text | None = None
     choice_advice: Text | None = None
+    waits_for: list[str] = []
     exercises: list[str] = []
 
     @field_validator("role", mode="before")
@@ -129,6 +130,8 @@ class Book(_Entry):
             self._check_exercises(f"next_step.{gap}.exercises", step.exercises)
         for name, advice in self.finding.items():
             _check_blanks(f"finding.{name}", advice, FACTS[name])
+            if unknown := set(advice.waits_for) - FACTS.keys():
+                raise ValueError(f'finding.{name}.waits_for: no finding is called "{min(unknown)}"')
             if advice.exercises or {"work", "choice"} & set(dict(advice.role).values()):
                 self._check_exercises(f"finding.{name}.exercises", advice.exercises)
         return self

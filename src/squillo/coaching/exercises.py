@@ -56,7 +56,9 @@ def check_range(comfortable_range: tuple[int, int]) -> None:
 
 def find_compass(take: Take, comfortable_range: tuple[int, int] | None) -> Compass:
     """Use the singer's own comfortable range or, failing that, what they sang in the take."""
-    low, high = comfortable_range or (round(take.extremes[0]), round(take.extremes[1]))
+    # Patterns are played at A4 = 440 Hz, so only the tuning's part of a semitone is taken out.
+    off = take.tuning_semitones - round(take.tuning_semitones)
+    low, high = comfortable_range or (round(take.extremes[0] - off), round(take.extremes[1] - off))
     home = (low + high) / 2 if comfortable_range else median(note.midi for note in take.notes)
     while high - low < NARROWEST_SEMITONES:
         if (low + high) / 2 > _SHARED_MIDI:

@@ -94,6 +94,8 @@ def write_out(steps: list[Step], key: int, tempo: float) -> list[PatternNote]:
 
 def in_words(notes: list[PatternNote]) -> str:
     """Name the notes in order, with the slides between them."""
+    if len({note.midi for note in notes}) == 1:
+        return f"one note, {notes[0].name}"
     words = [notes[0].name]
     for before, note in pairwise(notes):
         if note.glide:

@@ -29,15 +29,17 @@ from squillo.units import note_name
 
 # A singer can think about two things at once, at most.
 MOST_TO_WORK_ON = 2
-# Less pitched sound than this is a cough, a squeak or a stray instrument.
+# Less pitched sound than this is a cough or a squeak.
 LEAST_SINGING_S = 0.5
+# In music, less than this, and a small share of the whole, may be an instrument that sounds vocal.
+_STRAY_S, _STRAY_SHARE = 5.0, 0.15
 # Strengths that weigh less are kind words for a take that offers no others.
 _NOTEWORTHY = 0.3
 _CRITERIA = ("phonation", "registration", "resonance", "vibrato")
 
 MELODY_UNCHECKED = (
-    "The melody itself was not checked: tuning is measured from the nearest semitone, "
-    "so a wrong note that is in tune passes."
+    "The melody itself was not checked: a wrong note passes if it is in tune. "
+    "Tuning is given in cents, and 100 cents make a semitone."
 )
 NO_STYLE = "No style was chosen, so matters of style are offered as choices."
 
@@ -82,7 +84,7 @@ def coach(
         headline="No singing was heard" + (" in this passage." if passage else "."),
         notices=[*analysis.notices, _why_no_singing(take)],
     )
-    if sung_s(take.notes) < LEAST_SINGING_S:
+    if not _is_singing(take):
         return empty
 
     book = book or load_book()
@@ -92,7 +94,7 @@ def coach(
     strengths, faults, choices = (
         [finding for finding in findings if finding.kind == kind] for kind in get_args(Kind)
     )
-    work_on = _one_a_topic(faults)[:MOST_TO_WORK_ON]
+    work_on = _one_a_topic(_ready(faults, book))[:MOST_TO_WORK_ON]
     # With no style, each of the four criteria is still taught. Other choices wait for room.
     room = MOST_TO_WORK_ON - len(work_on)
     offered = [c for c in choices if c.topic in _CRITERIA] if style is None else []
@@ -151,6 +153,13 @@ def _view(analysis: Analysis, start_s: float | None, end_s: float | None) -> Tak
     return Take(analysis, summary, start_s or 0.0, last_s, passage, numbers)
 
 
+def _is_singing(take: Take) -> bool:
+    heard_s = sung_s(take.notes)
+    if take.analysis.accompanied and heard_s < _STRAY_SHARE * (take.end_s - take.start_s):
+        return heard_s >= _STRAY_S
+    return heard_s >= LEAST_SINGING_S
+
+
 def _rank(readings: dict[Topic, Reading], book: Book, style: Style | None) -> list[_Remark]:
     """Order what was heard by how much it matters, how much there is of it and how sure we are."""
     remarks = []
@@ -188,6 +197,13 @@ def _word(remarks: list[_Remark], book: Book, compass: Compass) -> list[Finding]
             )
         )
     return findings
+
+
+def _ready(faults: list[Finding], book: Book) -> list[Finding]:
+    """Leave out faults that follow from another: a breathy tone can't ring until it clears."""
+    present = {fault.id for fault in faults}
+    ready = [fault for fault in faults if present.isdisjoint(book.finding[fault.id].waits_for)]
+    return ready or faults
 
 
 def _one_a_topic(findings: list[Finding]) -> list[Finding]:
@@ -266,6 +282,11 @@ def _notices(take: Take, readings: dict[Topic, Reading], choosing: bool) -> list
 def _why_no_singing(take: Take) -> str:
     if take.analysis.speech:
         return "The voice here sounds like speech. Sing a phrase, and hold a few of its notes."
+    if take.notes and take.analysis.accompanied:
+        return (
+            f"A few notes, first at {clock(take.notes[0].start_s)}, could be a voice or an "
+            "instrument. If that is you, choose just that passage, or turn the music down."
+        )
     if take.notes:
         return "There is too little to go on. Sing for ten seconds or more, with a few held notes."
     if take.analysis.accompanied:

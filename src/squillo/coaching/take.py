@@ -85,6 +85,10 @@ class Take:
         """Name a pitch in the take's tuning."""
         return note_name(midi - self.tuning_semitones)
 
+    def name_of(self, note: Note) -> str:
+        """Name a note as the piano roll does."""
+        return note.name or self.name(note.midi)
+
     def confidence(self, verdict: str, of_notes: Iterable[float | None] = ()) -> float:
         """Give the confidence of a verdict. A label that states none is taken at its word."""
         stated = self.summary.confidence.get(verdict)
@@ -108,7 +112,7 @@ class Take:
 
     def at_note(self, note: Note, remark: str = "") -> Moment:
         """Point to a note."""
-        label = f"{note.name or self.name(note.midi)} at {clock(note.start_s)}"
+        label = f"{self.name_of(note)} at {clock(note.start_s)}"
         label += f" ({remark})" if remark else ""
         return self.moment(note, label, self.numbers.get(note.start_s))
 

@@ -4,11 +4,12 @@ With no melody to go by, a note's error is its distance from the nearest semiton
 50 cents may as well be sharp of one note as flat of the next, and is said to lie between them.
 """
 
-from math import sqrt
+import cmath
+from math import log, pi, sqrt
 from statistics import NormalDist, median
 
 from squillo.analysis import Note, Span
-from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take
+from squillo.coaching.take import SURE_ENOUGH, Observation, Reading, Take
 from squillo.coaching.words import FINEST_CENTS, cents, clock, share_of
 
 FACTS: dict[str, tuple[str, ...]] = {
@@ -16,13 +17,15 @@ FACTS: dict[str, tuple[str, ...]] = {
     "off_centre": ("notes", "error", "reference"),
     "flat": ("notes", "error"),
     "sharp": ("notes", "error"),
+    "between_keys": (),
+    "tuned_run": ("time", "count"),
     "flat_top": ("from_note", "error"),
     "drift_down": ("drift",),
     "drift_up": ("drift",),
     "scoops": ("notes", "depth"),
 }
 # Listeners tolerate about 25 cents, and we leave 5 more for the measurement.
-_AUDIBLE_CENTS = 30
+_TOLERATED_CENTS, _AUDIBLE_CENTS = 25, 30
 # Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
 _GOOD_CENTS = 14
 LOOSE_CENTS = 22
@@ -31,12 +34,15 @@ _ERROR_SPREAD = 0.76
 # A lean to one side is heard against an instrument sooner than a scatter is.
 _LEAN_CENTS = 15
 _AMBIGUOUS_CENTS = 40
-# A shorter note passes before its pitch is heard exactly.
-_HEARD_S = 0.2
+# A shorter note passes before its pitch is heard exactly. A mistuning is pointed out only on one
+# that is held, since the glides at either end blur a quick note's pitch.
+_HEARD_S, _HELD_S = 0.2, 0.3
 _FEWEST_NOTES = 5
 _DRIFT_CENTS = 50
 _SCOOP_CENTS = 100
 _DRIFT_HEARD_S = 4.0
+_RUN_NOTES, _RUN_GAP_S = 4, 1.0
+_LEANS = {"flat": "a little flat", "sharp": "a little sharp", "between_keys": "between keys"}
 _HABITS = {"drift_down": "key sinks", "drift_up": "key rises", "scoops": "with slides"}
 
 
@@ -45,8 +51,6 @@ def read(take: Take) -> Reading:
     if take.summary.intonation_cents is None:
         return take.withheld("intonation_cents")
     centring = _centring(take, take.summary.intonation_cents)
-    if centring.verdict == CANNOT_TELL:
-        return centring
     habits = _drift(take) + _scoops(take)
     verdict = ", ".join([centring.verdict, *(_HABITS[habit.id] for habit in habits[:1])])
     return Reading(verdict, centring.detail, [*centring.observations, *habits])
@@ -63,28 +67,30 @@ def _centring(take: Take, error: float) -> Reading:
     if error >= FINEST_CENTS:
         detail = f"On average {cents(error)} cents from {scale}."
     if len(notes) < _FEWEST_NOTES:
-        return Reading(CANNOT_TELL, f"It takes {_FEWEST_NOTES} or more held notes to judge tuning.")
+        return Reading("few notes to go by", detail)
 
     sampled = len(notes) / (len(notes) + 2)
     if reference == "band" and (leaning := _lean(take, notes, sampled)):
-        return Reading(f"a little {leaning.id}", detail, [leaning])
+        return Reading(_LEANS[leaning.id], detail, [leaning])
     if top := _flat_top(take, notes, sampled):
         return Reading("flat at the top", detail, [top])
-    # The chance that more singing of this kind would still be loose.
+    # The chance that more singing of this kind would still be beyond what listeners tolerate.
     spread = _ERROR_SPREAD * max(error, FINEST_CENTS) / sqrt(len(notes))
-    loose = 1 - NormalDist(error, spread).cdf(LOOSE_CENTS)
-    wide = [note for note in notes if abs(_error(note)) >= _AUDIBLE_CENTS]
-    if loose >= SURE_ENOUGH and len(wide) >= max(3, len(notes) / 5):
-        facts["notes"] = share_of(len(wide), len(notes), "held note")
-        extent = min(1.0, 2.5 * len(wide) / len(notes))
+    loose = 1 - NormalDist(error, spread).cdf(_TOLERATED_CENTS)
+    held = [note for note in notes if note.duration_s >= _HELD_S]
+    wide = [note for note in held if abs(_error(note)) >= _AUDIBLE_CENTS]
+    if loose >= SURE_ENOUGH and len(wide) >= max(3, len(held) / 4):
+        facts["notes"] = share_of(len(wide), len(held), "held note")
+        extent = min(1.0, 2.5 * len(wide) / len(held))
         moments = take.clearest(wide, _weight, lambda note: _placing(take, note))
         seen = Observation("off_centre", facts, moments, loose, extent)
-        return Reading("some notes off", detail, [seen])
+        return Reading("some notes off", detail, [seen, *_tuned_run(take, notes)])
     if error <= _GOOD_CENTS:
         centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
         seen = Observation("in_tune", facts, take.clearest(centred), sampled * (1 - loose))
         return Reading("centred", detail, [seen])
-    return Reading("mostly centred" if error < LOOSE_CENTS else "a little loose", detail)
+    verdict = "mostly centred" if error < LOOSE_CENTS else "a little loose"
+    return Reading(verdict, detail, _tuned_run(take, notes))
 
 
 def _error(note: Note) -> float:
@@ -104,14 +110,35 @@ def _placing(take: Take, note: Note) -> str:
 
 
 def _lean(take: Take, notes: list[Note], confidence: float) -> Observation | None:
-    """Find a lean to one side of the accompaniment, shared by three notes in four."""
-    lean = median(map(_error, notes))
-    leaning = [note for note in notes if _error(note) * lean > 0]
-    if abs(lean) < _LEAN_CENTS or len(leaning) < max(8, 0.75 * len(notes)):
+    """Find an offset from the accompaniment that the notes share. Errors wrap at a semitone."""
+    arrow = sum(cmath.rect(1, 2 * pi * _error(note) / 100) for note in notes) / len(notes)
+    lean = 100 * cmath.phase(arrow) / (2 * pi)
+    # Rayleigh's test, at one chance in a hundred that notes at random would agree as well.
+    if abs(lean) < _LEAN_CENTS or abs(arrow) < 0.5 or len(notes) * abs(arrow) ** 2 < log(100):
         return None
+    if abs(lean) >= _AMBIGUOUS_CENTS:
+        return Observation("between_keys", {}, take.clearest(notes, _weight), confidence)
+    leaning = [note for note in notes if _error(note) * lean > 0]
     facts = {"error": cents(lean), "notes": share_of(len(leaning), len(notes), "note")}
     moments = take.clearest(leaning, _weight, lambda note: _placing(take, note))
     return Observation("sharp" if lean > 0 else "flat", facts, moments, confidence)
+
+
+def _tuned_run(take: Take, notes: list[Note]) -> list[Observation]:
+    """Find the longest run of centred notes within one phrase or so."""
+    best: list[Note] = []
+    run: list[Note] = []
+    for note in notes:
+        if run and note.start_s - run[-1].end_s > _RUN_GAP_S:
+            run = []
+        run = [*run, note] if abs(_error(note)) <= _LEAN_CENTS else []
+        best = max(best, run, key=len)
+    if len(best) < _RUN_NOTES:
+        return []
+    facts = {"time": clock(best[0].start_s), "count": str(len(best))}
+    stretch = Span(start_s=best[0].start_s, end_s=best[-1].end_s)
+    moment = take.moment(stretch, f"the notes from {facts['time']}")
+    return [Observation("tuned_run", facts, [moment], 1.0)]
 
 
 def _flat_top(take: Take, notes: list[Note], confidence: float) -> Observation | None:
@@ -124,10 +151,10 @@ def _flat_top(take: Take, notes: list[Note], confidence: float) -> Observation |
     if len(flat) < max(3, 0.8 * len(top)) or len(rest) < _FEWEST_NOTES:
         return None
     error = median(map(_error, top))
-    if error > -_AUDIBLE_CENTS + 5 or median(rest) > _GOOD_CENTS:
+    if error > -_TOLERATED_CENTS or median(rest) > _GOOD_CENTS:
         return None
     lowest = min(flat, key=lambda note: note.midi)
-    facts = {"error": cents(error), "from_note": lowest.name or take.name(lowest.midi)}
+    facts = {"error": cents(error), "from_note": take.name_of(lowest)}
     moments = take.clearest(flat, _weight, lambda note: _placing(take, note))
     return Observation("flat_top", facts, moments, confidence)
 

@@ -25,7 +25,11 @@ def read(take: Take) -> Reading:
     judged = [note for note in take.notes if note.phonation and note.phonation.label]
     agreeing = [note for note in judged if note.phonation and note.phonation.label == label]
     confidence = take.confidence("phonation", map(_confidence, agreeing))
-    if not agreeing or (label != "balanced" and confidence < SURE_ENOUGH):
+    if label == "balanced" and 2 * len(agreeing) <= len(judged):
+        return Reading("balanced overall", "It varies from note to note, with no clear fault.")
+    if 3 * len(agreeing) < max(1, len(judged)) or (
+        label != "balanced" and confidence < SURE_ENOUGH
+    ):
         return Reading(CANNOT_TELL, f"It may be a little {_VERDICTS[label]}, but not clearly so.")
 
     moments = take.clearest(agreeing, lambda note: _confidence(note) * min(note.duration_s, 1.5))
@@ -52,4 +56,7 @@ def _top_only(pressed: list[Note], judged: list[Note]) -> float | None:
         return None
     start = hard[len(hard) // 5]
     below = sum(midi < start - 0.5 for midi in easy) / len(easy)
-    return start if below >= 0.8 and median(hard) - median(easy) >= _TOP_SEMITONES else None
+    upper = start >= median(note.midi for note in judged)
+    return (
+        start if upper and below >= 0.8 and median(hard) - median(easy) >= _TOP_SEMITONES else None
+    )

@@ -16,11 +16,12 @@ FACTS: dict[str, tuple[str, ...]] = {
 }
 # Twice what listeners tolerate as a mistuning, since every release falls a little.
 _SAG_CENTS = 50
-_LEGATO_SHARE = 0.85
+_LEGATO_SHARE = 0.9
 _DETACHED_SHARE = 0.55
 # A take that is nearly all vowel is an exercise without words, and its legato is no feat.
 _WORDLESS_SHARE = 0.96
-_LONG_PHRASE_S = 7.0
+# Beyond the second figure, or under a band, a quiet breath has more likely gone unheard.
+_LONG_PHRASE_S = (7.0, 12.0)
 _HELD_NOTE_S = 1.2
 _END_HEARD_S = 2.0
 
@@ -32,7 +33,11 @@ def read(take: Take) -> Reading:
         return Reading(unknown.verdict, unknown.detail, _held_note(take))
     longest = max(take.phrases, key=lambda phrase: phrase.duration_s)
     length = {"length": f"{longest.duration_s:.1f}"}
-    lasting = longest.duration_s >= _LONG_PHRASE_S and _sag(longest) < _SAG_CENTS
+    lasting = (
+        _LONG_PHRASE_S[0] <= longest.duration_s <= _LONG_PHRASE_S[1]
+        and _sag(longest) < _SAG_CENTS
+        and not take.analysis.accompanied
+    )
     finding = "long_phrase" if lasting else "best_phrase"
     found = [*_sagging(take), *_line(take), *_held_note(take)]
     found.append(Observation(finding, length, [take.at_phrase(longest)], 1.0))
@@ -40,7 +45,8 @@ def read(take: Take) -> Reading:
     verdicts = {"sagging_ends": "ends sink", "detached": "detached", "legato": "connected"}
     verdict = verdicts.get(found[0].id, counted(len(take.phrases), "phrase"))
     subject = "The longest phrase" if len(take.phrases) > 1 else "It"
-    return Reading(verdict, f"{subject} lasts {length['length']} seconds.", found)
+    lead = f"Vowels fill {found[0].facts['share']}. " if "share" in found[0].facts else ""
+    return Reading(verdict, f"{lead}{subject} lasts {length['length']} seconds.", found)
 
 
 def _sag(phrase: Phrase) -> float:
@@ -95,5 +101,5 @@ def _held_note(take: Take) -> list[Observation]:
     if not sound:
         return []
     note = max(sound, key=lambda each: each.duration_s)
-    facts = {"note": note.name or take.name(note.midi), "length": f"{note.duration_s:.1f}"}
+    facts = {"note": take.name_of(note), "length": f"{note.duration_s:.1f}"}
     return [Observation("held_note", facts, [take.at_note(note)], 1.0)]

@@ -42,7 +42,7 @@ def _smooth(take: Take) -> Reading:
         ),
     )
     facts["time"] = clock(after.start_s)
-    label = f"{take.name(before.midi)} to {take.name(after.midi)} at {facts['time']}"
+    label = f"{take.name_of(before)} to {take.name_of(after)} at {facts['time']}"
     moment = take.moment(Span(start_s=before.start_s, end_s=after.end_s), label)
     extent = min(1.0, (high - low) / 19)
     seen = Observation("smooth", facts, [moment], take.confidence("registration"), extent)
@@ -50,8 +50,10 @@ def _smooth(take: Take) -> Reading:
 
 
 def _broken(take: Take, breaks: list[Break]) -> Reading:
-    ranked = sorted(breaks, key=_confidence, reverse=True)
-    confidence = take.confidence("registration", [_confidence(ranked[0])])
+    ranked = sorted(
+        breaks, key=lambda each: (_is_typical(take, each), _confidence(each)), reverse=True
+    )
+    confidence = take.confidence("registration", [max(map(_confidence, breaks))])
     moments = distinct(_at_break(take, each) for each in ranked)
     if confidence < SURE_ENOUGH:
         return Reading(CANNOT_TELL, f"There may be a flip ({moments[0].label}), but not clearly.")
@@ -64,13 +66,23 @@ def _broken(take: Take, breaks: list[Break]) -> Reading:
         focus = (first.from_midi + first.to_midi) / 2
     if len(breaks) > 1 and (zone := take.summary.break_zone):
         low, high = take.name(zone.low_midi), take.name(zone.high_midi)
-        facts["zone"] = low if low == high else f"{low} to {high}"
+        facts["zone"] = f"around {low}" if low == high else f"between {low} and {high}"
         finding, focus = "break_zone", (zone.low_midi + zone.high_midi) / 2
-        where = f"around {facts['zone']}"
+        where = facts["zone"]
     elif len(breaks) > 1:
         facts["leap"], where = f"most clearly {facts['leap']}", f"the clearest {where}"
     seen = Observation(finding, facts, moments, confidence, min(1, 0.5 + len(breaks) / 6), focus)
     return Reading(counted(len(breaks), "flip"), f"{where[0].upper()}{where[1:]}.", [seen])
+
+
+def _is_typical(take: Take, flip: Break) -> bool:
+    """Tell whether a break lies among the sung notes, and in the zone if there is one."""
+    if flip.from_midi is None or flip.to_midi is None:
+        return False
+    low, high = sorted((flip.from_midi, flip.to_midi))
+    zone = take.summary.break_zone
+    in_zone = not zone or (low <= zone.high_midi and high >= zone.low_midi)
+    return in_zone and low >= take.extremes[0] - 1
 
 
 def _confidence(flip: Break) -> float:

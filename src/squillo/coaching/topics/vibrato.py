@@ -44,6 +44,8 @@ def read(take: Take) -> Reading:
     notes = share_of(len(agreeing), len(held), "held note")
     extent = sung_s(agreeing) / max(sung_s(held), 1e-9)
 
+    if agreeing and sung_s(agreeing) < LONG_NOTE_S:
+        return Reading(CANNOT_TELL, "The pitch swings only briefly. Hold a note for longer.")
     rate = _typical(_swing(note).rate_hz for note in agreeing)
     width = _typical(_swing(note).extent_cents for note in agreeing)
     doubtful = label == "unidiomatic" and (fault is None or confidence < SURE_ENOUGH)
