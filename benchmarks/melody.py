@@ -129,7 +129,7 @@ def tuning(data: Path, model: Model) -> None:
     print(f"  the band's tuning is used in {len(shifts)} of {clips} clips")
     print(f"  median error of retuning {shift:.1f} cents; distance from 440 Hz {offset:.1f} cents")
     print(
-        f"  {len(figures)} clips: median {alone_cents:.1f} cents alone and {mixed_cents:.1f} mixed, "
+        f"  {len(figures)} clips: median {alone_cents:.1f} cents alone, {mixed_cents:.1f} mixed, "
         f"rank correlation {spearmanr(*np.transpose(figures))[0]:.2f}"
     )
 

@@ -6,7 +6,7 @@ from squillo.analysis import Note
 from squillo.listening.tuning import BandTuning
 from squillo.synthesis import Rest, Tone, sing
 from squillo.technique.compass import summarise_compass
-from squillo.technique.intonation import measure_intonation, summarise_intonation
+from squillo.technique.intonation import is_settled, measure_intonation, summarise_intonation
 from squillo.technique.scoops import measure_scoop
 from squillo.units import midi_to_hz
 
@@ -68,6 +68,14 @@ def test_a_new_start_after_a_pause_is_no_error():
     ]
     found = measure_intonation(notes(SCALE) + later)
     assert np.abs(found.errors_cents).max() < 5
+
+
+def test_a_glide_gets_no_error_unless_the_take_is_all_glides():
+    assert not is_settled(np.linspace(-150, 150, 30))
+    assert is_settled(rise(300, 20))
+    found, summary = judge([*SCALE, 66.5], settled=[True] * 8 + [False])
+    assert (found.errors_cents[-1], summary.intonation_cents) == (None, 0)
+    assert judge(SCALE, settled=[False] * 8)[1].intonation_cents == 0
 
 
 def test_a_chromatic_scale_is_in_tune():

@@ -12,11 +12,14 @@ import numpy as np
 
 from squillo.analysis import Note, Summary, Tuning
 from squillo.listening.tuning import BandTuning
+from squillo.technique.contour import middle
 from squillo.technique.scatter import infer_error_cents
 from squillo.units import A4_HZ, FloatArray, IntArray, note_name
 
 # A shorter note is mostly the way into it and out of it.
 SHORTEST_S = 0.1
+# Half of a note without vibrato must lie this near its centre for that to be its pitch.
+SETTLED_CENTS = 40.0
 # Fewer notes make any tuning fit.
 FEWEST_NOTES = 3
 FEWEST_FOR_DRIFT = 8
@@ -47,17 +50,29 @@ class Intonation:
     errors_cents: list[float | None]
 
 
+def is_settled(off_cents: FloatArray) -> bool:
+    """Tell whether a contour, (frames,) against the note's centre, rests there and is no glide."""
+    return middle(np.abs(off_cents)) <= SETTLED_CENTS
+
+
 def measure_intonation(
-    notes: Sequence[Note], band: BandTuning | None = None, a4_hz: float | None = None
+    notes: Sequence[Note],
+    band: BandTuning | None = None,
+    a4_hz: float | None = None,
+    settled: Sequence[bool] | None = None,
 ) -> Intonation:
     """Measure the sung notes of a take.
 
     A tuning is known only within a semitone: A4 = 415 Hz is also 440 Hz with every note named one
-    lower. The one nearest to `a4_hz` is taken, or to 440 Hz.
+    lower. The one nearest to `a4_hz` is taken, or to 440 Hz. Notes that never `settled` on a
+    pitch get no error, unless most of the take is like that.
     """
     given_cents = 1200 * float(np.log2((a4_hz or A4_HZ) / A4_HZ))
     cents = np.array([100 * note.midi for note in notes]) - given_cents
     held = [index for index, note in enumerate(notes) if note.duration_s >= SHORTEST_S]
+    steady = [index for index in held if settled is None or settled[index]]
+    if len(steady) >= max(FEWEST_NOTES, len(held) / 2):
+        held = steady
     weights = _weights([notes[index] for index in held])
     own = None
     if len(held) >= FEWEST_NOTES:

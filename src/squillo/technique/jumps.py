@@ -26,6 +26,7 @@ _LANDING = slice(1, 4)
 _SAME_PITCH_SEMITONES = 1.3
 _FEWEST_FRAMES = 3
 _PAD = int(_SIDE[-1]) + 1
+_RANGE_SHARE = 0.15
 _HARMONICS = 32
 _UPPER_HZ = (1500.0, 4000.0)
 _VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")
@@ -65,6 +66,7 @@ def find_jumps(frames: Frames, harmonics: Harmonics) -> Jumps:
     inside = np.clip(sides - _PAD, 0, len(frames) - 1)
     measures = {
         "rises": (after > before).astype(float),
+        "under_range": _under_range(heard, np.minimum(before, after)),
         **_movement(midi, heard, at, sides, on),
         **_continuity(frames, at - _PAD, inside, on),
         **_balance(harmonics, inside // FRAMES_PER_ROW, measurable),
@@ -89,6 +91,12 @@ def _steepest(midi: FloatArray) -> IntArray:
     large = np.flatnonzero(np.abs(moves[-1]) >= JUMP_SEMITONES[0])
     earlier, later = around[large].max(axis=1), around[large + _REACH + 1].max(axis=1)
     return np.asarray(large[(speed[large] > earlier) & (speed[large] >= later)])
+
+
+def _under_range(midi: FloatArray, low_midi: FloatArray) -> FloatArray:
+    """Give how far each pitch lies under most of the take, as a creak or a bass line would."""
+    floor = np.nanquantile(midi, _RANGE_SHARE) if len(low_midi) else 0.0
+    return np.asarray(np.clip(floor - low_midi, 0, 12))
 
 
 def _mean(values: FloatArray, chosen: BoolArray) -> FloatArray:
@@ -128,6 +136,8 @@ def _continuity(
         "level_change_db": np.clip(high_db - low_db, -25, 25),
         "dip_db": np.clip(np.minimum(low_db, high_db) - level_db[across].min(axis=1), -5, 30),
         "consonant": frames.sounds[across, _CONSONANT].mean(axis=1),
+        "in_note": _mean(frames.in_note[sides], on).min(axis=0),
+        "overlap": frames.overlap[across].mean(axis=1),
         "vowel": _mean(frames.sounds[sides, _VOWEL], on).min(axis=0),
         "pitch_confidence": _mean(frames.confidence[sides], on).min(axis=0),
         "voice_share": _mean(frames.voice_share[sides], on).min(axis=0),

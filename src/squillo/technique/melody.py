@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from squillo.analysis import Analysis, Note, Span, Summary
+from squillo.analysis import Analysis, Note, Span, Summary, Vibrato
 from squillo.listening.frames import Frames
 from squillo.listening.harmonics import Harmonics
 from squillo.listening.tuning import BandTuning
@@ -14,7 +14,7 @@ from squillo.technique import registration, speech
 from squillo.technique.classifier import Classifier
 from squillo.technique.compass import summarise_compass
 from squillo.technique.contour import frames_of, inside, middle, voice_level_db
-from squillo.technique.intonation import measure_intonation, summarise_intonation
+from squillo.technique.intonation import is_settled, measure_intonation, summarise_intonation
 from squillo.technique.jumps import find_jumps
 from squillo.technique.phrasing import measure_phrases, summarise_phrasing
 from squillo.technique.scoops import measure_scoop
@@ -42,14 +42,23 @@ def judge_melody(
     judged = [index for index, reason in enumerate(reasons) if reason is None]
     sung = [notes[index] for index in judged]
 
-    intonation = measure_intonation(sung, band if analysis.accompanied else None, a4_hz)
     cents, level_db = 100 * hz_to_midi(frames.pitch_hz.astype(np.float64)), voice_level_db(frames)
+    offs_cents = [cents[frames_of(note)] - 100 * note.midi for note in sung]
+    vibratos = [measure_vibrato(off_cents) for off_cents in offs_cents]
+    settled = [
+        bool(v and v.rate_hz) or is_settled(off)
+        for v, off in zip(vibratos, offs_cents, strict=True)
+    ]
+    intonation = measure_intonation(sung, band if analysis.accompanied else None, a4_hz, settled)
     for place, (index, note) in enumerate(zip(judged, sung, strict=True)):
+        vibrato, before = vibratos[place], sung[place - 1] if place else None
         notes[index] = note.replace(
             name=intonation.names[place],
             error_cents=intonation.errors_cents[place],
             level_db=round(middle(level_db[frames_of(note)]), 1),
-            **_ornaments(note, sung[place - 1] if place else None, cents),
+            vibrato=vibrato,
+            scoop_cents=_scoop(note, before, offs_cents[place], vibrato),
+            withheld=note.withheld | ({} if vibrato else {"vibrato": NOT_HELD}),
         )
     for index, reason in enumerate(reasons):
         if reason:
@@ -109,16 +118,13 @@ def _reasons(
     ]
 
 
-def _ornaments(note: Note, before: Note | None, cents: FloatArray) -> dict[str, Any]:
-    """Measure a note's vibrato and its scoop."""
-    off_cents = cents[frames_of(note)] - 100 * note.midi
-    vibrato = measure_vibrato(off_cents)
+def _scoop(
+    note: Note, before: Note | None, off_cents: FloatArray, vibrato: Vibrato | None
+) -> float | None:
     swings_at_once = vibrato and vibrato.rate_hz and (vibrato.delay_s or 0) < 1 / vibrato.rate_hz
     joined = before is not None and note.start_s - before.end_s < _JOINED_S
-    scoop_cents = measure_scoop(
+    return measure_scoop(
         off_cents,
         swing_cents=(vibrato.extent_cents or 0.0) if vibrato and swings_at_once else 0.0,
         from_cents=100 * (before.midi - note.midi) if before and joined else None,
     )
-    withheld = note.withheld | ({} if vibrato else {"vibrato": NOT_HELD})
-    return {"vibrato": vibrato, "scoop_cents": scoop_cents, "withheld": withheld}
