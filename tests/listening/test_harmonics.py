@@ -9,7 +9,6 @@ from squillo.listening.harmonics import (
     to_db,
     to_power,
 )
-from squillo.listening.spectra import MEL_BANDS
 from squillo.units import HOP, SAMPLE_RATE
 
 FRAMES = 100
@@ -27,8 +26,7 @@ def passage(centre_hz, extent_cents=0.0, noise=0.0, voiced=True):
     windows = samples[centres[::2, None] + np.arange(-480, 480)] * np.hanning(960) / 240
     pitch_hz = hz[centres] if voiced else np.full(FRAMES, np.nan)
     frames = Frames(pitch_hz, *[np.ones(FRAMES)] * 11)
-    magnitude = np.abs(np.fft.rfft(windows, 1024))
-    return Passage(0, frames, samples, magnitude, np.full((FRAMES // 2, MEL_BANDS), 0.9))
+    return Passage(0, frames, samples, np.abs(np.fft.rfft(windows, 1024)), np.ones((50, 1)))
 
 
 @pytest.mark.parametrize("centre_hz", [56.0, 110.0, 233.0, 700.0, 2000.0])
@@ -55,7 +53,6 @@ def test_bands_are_measured_without_a_pitch_and_harmonics_are_not():
     measured = measure_harmonics(passage(450.0, voiced=False))
     assert np.isnan(measured.level_db).all()
     assert measured.band_db[10, BAND_EDGES_HZ.index(350)] == pytest.approx(-20, abs=0.5)
-    assert measured.background_db[10, BAND_EDGES_HZ.index(350)] == pytest.approx(-30, abs=0.5)
 
 
 def test_passages_join_and_nothing_is_claimed_near_half_the_sample_rate():

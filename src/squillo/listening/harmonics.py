@@ -6,7 +6,7 @@ cycles, however they stretch. Harmonic k then falls on bin 8k, a Hann window kee
 bins of there, and the three bins up to the next harmonic hold only what is not periodic.
 
 Rows come every 20 ms: row r belongs to frame 2r. Levels are in decibels against a full-scale
-sine, kept as 16-bit floats (a sixteenth of a decibel), which is 57 MB for an hour.
+sine, kept as 16-bit floats (a sixteenth of a decibel), which is 52 MB for an hour.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ import numpy as np
 from scipy import fft
 
 from squillo.listening.frames import MARGIN, Passage
-from squillo.listening.spectra import LONG_FFT, MEL_HZ
 from squillo.units import HOP, HOP_S, SAMPLE_RATE, FloatArray, IntArray
 
 FRAMES_PER_ROW = 2
@@ -34,8 +33,6 @@ _FFT_SIZES = np.array([64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 2560]
 # A Hann window spreads a sine's power over this many bins' worth of its peak.
 _HANN_BINS = 1.5
 _FLOOR = 1e-16
-_BIN_HZ = fft.rfftfreq(LONG_FFT, 1 / SAMPLE_RATE)
-_MEL_TO_BINS = np.array([np.interp(_BIN_HZ, MEL_HZ, band) for band in np.eye(len(MEL_HZ))], "f4")
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,6 @@ class Harmonics:
     level_db: FloatArray  # (rows, HARMONICS)
     noise_db: FloatArray  # (rows, HARMONICS): the noise from this harmonic up to the next
     band_db: FloatArray  # (rows, bands): everything that sounds, sung or not, by BAND_EDGES_HZ
-    background_db: FloatArray  # (rows, bands): the part of that which is not the voice
 
     def __len__(self) -> int:
         """Count the rows."""
@@ -98,9 +94,7 @@ def measure_harmonics(passage: Passage) -> Harmonics:
             levels[:, sung[rows], : measured.shape[-1]] = measured
         levels[:, pitch_hz[:, None] * np.arange(1.5, HARMONICS + 1) > HIGHEST_HZ] = np.nan
     level_db, noise_db = levels.astype(np.float16)
-    power = np.square(passage.magnitude)
-    background = power * ((1 - passage.voice_mask) @ _MEL_TO_BINS)
-    return Harmonics(pitch_hz, level_db, noise_db, _bands(power), _bands(background))
+    return Harmonics(pitch_hz, level_db, noise_db, _bands(passage.magnitude).astype(np.float16))
 
 
 def _oversample(samples: FloatArray) -> FloatArray:
@@ -160,6 +154,7 @@ def _comb(power: FloatArray) -> FloatArray:
     return np.stack([harmonic, noise]) / _HANN_BINS
 
 
-def _bands(power: FloatArray) -> FloatArray:
-    sums = np.add.reduceat(power, np.searchsorted(_BIN_HZ, BAND_EDGES_HZ), axis=1)[:, :-1]
-    return to_db(np.maximum(sums, 0) / _HANN_BINS).astype(np.float16)
+def _bands(magnitude: FloatArray) -> FloatArray:
+    edges = np.rint(np.array(BAND_EDGES_HZ) / SAMPLE_RATE * 2 * (magnitude.shape[1] - 1))
+    sums = np.add.reduceat(magnitude**2, edges.astype(np.intp), axis=1)[:, :-1]
+    return to_db(sums / _HANN_BINS)

@@ -85,9 +85,14 @@ def tabulate(measures: Mapping[str, FloatArray], names: Sequence[str]) -> FloatA
     return np.stack(columns, axis=1)
 
 
+def credence(sung_s: FloatArray) -> FloatArray:
+    """Give the share of its evidence that so much singing is trusted with."""
+    return sung_s / (sung_s + HALF_EVIDENCE_S)
+
+
 def probabilities(evidence: FloatArray, sung_s: FloatArray) -> FloatArray:
     """Turn log odds, (cases, labels), into probabilities with the reference label's first."""
-    odds = np.exp(evidence * (sung_s / (sung_s + HALF_EVIDENCE_S))[:, None])
+    odds = np.exp(evidence * credence(sung_s)[:, None])
     odds = np.c_[np.ones(len(odds)), odds]
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

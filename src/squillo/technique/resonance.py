@@ -12,7 +12,7 @@ import numpy as np
 from squillo.analysis import Note, Resonance, Spectrum
 from squillo.listening.harmonics import HIGHEST_HZ, Harmonics, to_db, to_power
 from squillo.technique.classifier import Classifier, Verdict, decide, note_weights, pool
-from squillo.technique.timbre import Measures, band_sums, without_noise
+from squillo.technique.timbre import Measures, band_sums
 from squillo.units import FloatArray, IntArray
 
 FILE = "resonance.json"
@@ -25,20 +25,12 @@ _SPECTRUM_ROWS = 4000
 _SPECTRUM_DEPTH_DB = 80.0
 
 
-def measure_ring(measures: Measures) -> FloatArray:
-    """Give `ring_db` for each measured note."""
-    below = sum(to_power(measures[f"{band}_level_db"]) for band in ("low", "back", "front"))
-    ring_db = without_noise(measures["ring_level_db"], measures["ring_noise_db"])
-    return ring_db - to_db(np.asarray(below))
-
-
 def judge_resonance(
     measures: Measures, durations_s: FloatArray, classifier: Classifier
 ) -> list[Resonance]:
     """Judge each measured note. A formant that is absent has no centre."""
-    ring_db = measure_ring(measures)
-    evidence = classifier.evidence({**measures, "ring_db": ring_db}).round(2)
-    columns = ring_db.round(1), measures["ring_centre_hz"].round(-1), evidence[:, 0]
+    evidence = classifier.evidence(measures).round(2)
+    columns = measures["ring_db"].round(1), measures["ring_centre_hz"].round(-1), evidence[:, 0]
     return [
         Resonance.model_validate(
             {

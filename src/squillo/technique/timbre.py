@@ -12,7 +12,6 @@ from scipy.special import exp10
 
 from squillo.analysis import Span
 from squillo.listening.frames import SOUNDS, VOWELS, Frames
-from squillo.listening.harmonics import BAND_EDGES_HZ as STORED_EDGES_HZ
 from squillo.listening.harmonics import (
     FRAMES_PER_ROW,
     HARMONICS,
@@ -34,9 +33,8 @@ _FADED_DB = 12.0
 # Codecs and digital silence leave holes of any depth. Nothing that far down is heard.
 _DEEPEST_DB = -70.0
 _CLARITY_RANGE_DB = (-10.0, 45.0)
-_FAINTEST_BACKGROUND_DB = -50.0
-# The stored bands that come nearest to those above.
-_BACKGROUND_BANDS = np.searchsorted(STORED_EDGES_HZ, (180, 1100, 1500, 2400, 3600, 4300, 6300))
+# Consonants take under 1% of an exercise on one vowel, and from 2 to 15% of a song.
+_WORDS_FROM_SHARE = (0.005, 0.02)
 _CHUNK_ROWS = 2048
 _VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")
 
@@ -78,6 +76,10 @@ def measure_timbre(notes: Sequence[Span], frames: Frames, harmonics: Harmonics) 
     measures["consonant_share"] = consonants / (
         consonants + sum_around(sounds[:, _VOWEL] > 0.5, middles)
     )
+    measures["words"] = np.interp(measures["consonant_share"], _WORDS_FROM_SHARE, (0, 1))
+    measures["held"] = 1 - measures["words"]
+    measures["octaves"] = (measures["pitch_midi"] - 60) / 12
+    measures["ring_db"] = _ring_db(measures)
     return Timbre(measured, rows[kept], counts, measures.pop("level_db"), measures)
 
 
@@ -140,8 +142,6 @@ def _measure_rows(rows: Harmonics) -> Measures:
         "clarity": by_band(clear_db - least_db) / np.maximum(widths, 1e-3)
         + least_db * (widths > 0),
     }
-    behind = np.add.reduceat(to_power(rows.background_db), _BACKGROUND_BANDS, axis=1)[:, :-1]
-    kinds["background"] = np.maximum(to_db(behind) - total_db[:, None], _FAINTEST_BACKGROUND_DB)
     return {
         "level_db": total_db,
         "pitch_midi": hz_to_midi(rows.pitch_hz),
@@ -154,6 +154,13 @@ def _measure_rows(rows: Harmonics) -> Measures:
             for column, band in enumerate(BANDS)
         },
     }
+
+
+def _ring_db(measures: Measures) -> FloatArray:
+    """Set the ring's harmonics, without the noise among them, against all that lies below."""
+    below = sum(to_power(measures[f"{band}_level_db"]) for band in BANDS[: BANDS.index("ring")])
+    ring_db = without_noise(measures["ring_level_db"], measures["ring_noise_db"])
+    return ring_db - to_db(np.asarray(below))
 
 
 def _ring_centre(power: FloatArray, harmonic_hz: FloatArray) -> FloatArray:

@@ -18,7 +18,6 @@ from squillo.listening.frames import Frames
 from squillo.listening.harmonics import Harmonics, measure_harmonics
 from squillo.listening.stream import listen
 from squillo.models import Model
-from squillo.technique.resonance import measure_ring
 from squillo.technique.timbre import Measures, measure_timbre
 from squillo.units import SAMPLE_RATE, FloatArray
 
@@ -93,7 +92,7 @@ def measure_example(labelled: Labelled, heard: Heard, setting: str) -> Iterator[
             setting,
             labelled.phonation,
             labelled.resonance,
-            measures={**timbre.measures, "ring_db": measure_ring(timbre.measures)},
+            measures=timbre.measures,
             durations_s=np.array([notes[index].duration_s for index in timbre.notes]),
         )
 
