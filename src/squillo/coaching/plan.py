@@ -100,17 +100,17 @@ def coach(
     offered = [c for c in choices if c.topic in _CRITERIA] if style is None else []
     offered += [c for c in choices if c not in offered][: max(0, room - len(offered))]
     # Praise is plainer when it isn't about the very thing that needs work.
-    strengths.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
-    others = [s for s in strengths[1:] if book.finding[s.id].weight >= _NOTEWORTHY]
+    praise = [good for good in strengths if book.finding[good.id].weight >= _NOTEWORTHY]
+    praise.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
     step = None if work_on or offered else book.next_step[_gap(take)]
     lesson = {
         "singing_heard": True,
         "headline": _headline(take, len(work_on), len(offered)),
         "sung_range": _sung_range(take),
-        "strength": strengths[0] if strengths else None,
+        "strength": next(iter(praise or strengths), None),
         "work_on": work_on,
         "choices": offered,
-        "more": [f for f in faults + choices if f not in work_on + offered] + others,
+        "more": [f for f in faults + choices if f not in work_on + offered] + praise[1:],
         "next_step": step and set_exercise(book, step.exercises, compass),
         "next_reason": step and step.reason,
         "criteria": [_criterion(topic, readings[topic], findings, book) for topic in TOPICS],
