@@ -94,7 +94,7 @@ def upload(client: httpx2.Client, content: bytes) -> str:
 
 def wait_for_analysis(client: httpx2.Client, take_id: str) -> None:
     """Return once a take is analysed."""
-    while client.get(f"/api/recordings/{take_id}").json()["status"] in ("waiting", "running"):
+    while client.get(f"/api/recordings/{take_id}/lesson").raise_for_status().status_code == 202:
         time.sleep(0.2)
 
 
@@ -106,9 +106,11 @@ def open_ms(page: Page, address: str) -> float:
 
 def until_shown(page: Page) -> float:
     """Give the clock's reading, in milliseconds, when the stopwatch saw the page drawn."""
-    while not (shown := page.evaluate("window.shown")):
+    for _ in range(10 * PATIENCE_S):
+        if shown := page.evaluate("window.shown"):
+            return shown
         page.wait_for_timeout(100)
-    return shown
+    sys.exit(f"Nothing was drawn. The page says: {page.inner_text('main')}")
 
 
 def report(name: str, times_ms: list[float]) -> None:

@@ -13,22 +13,25 @@ from squillo.library.playback import RATE, WINDOW, WINDOW_RATE, Playback
 from squillo.library.takes import delete_take
 
 
-def burst():
+def burst(rate):
     """Give a 1 kHz tone from 1 s to 2 s, at half of full scale."""
-    time_s = np.arange(2 * 44_100) / 44_100
+    time_s = np.arange(2 * rate) / rate
     return (0.5 * np.sin(2 * np.pi * 1000 * time_s) * (time_s >= 1)).astype(np.float32)
 
 
-@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".m4a", ".opus"])
-def test_an_onset_is_played_at_its_own_time_from_every_format(library, suffix):
-    take = add_take(library, io.BytesIO(encode([burst()], 44_100, suffix)), f"burst{suffix}")
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".m4a", ".opus", ".mp4"])
+def test_an_onset_is_played_at_its_own_time_from_every_format(
+    library, suffix, save_media, tmp_path
+):
+    path = save_media(tmp_path / f"burst{suffix}", burst(48_000), 48_000, video=suffix == ".mp4")
+    take = add_take(library, io.BytesIO(path.read_bytes()), path.name)
     with wave.open(str(Playback(library).track(take, "original"))) as file:
         samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
     assert np.argmax(samples > 8000) / RATE == pytest.approx(1, abs=0.002)
 
 
 def test_windows_are_centred_on_their_times_and_silent_outside_the_take(library):
-    take = add_take(library, io.BytesIO(encode([burst()], 44_100, ".wav")), "burst.wav")
+    take = add_take(library, io.BytesIO(encode([burst(44_100)], 44_100, ".wav")), "burst.wav")
     start, onset, end, beyond = Playback(library).windows(take, 0, 1, 4)
     assert 32 + np.argmax(onset[32:] > 0.1) == pytest.approx(WINDOW / 2, abs=2)
     assert np.abs(end[32:220]).max() == pytest.approx(0.5, abs=0.02)

@@ -9,8 +9,9 @@ import pytest
 
 from squillo.analysis import Analysis
 from squillo.library.singers import list_singers
-from squillo.library.store import Library
-from squillo.library.takes import delete_take, search_takes
+from squillo.library.store import Library, new_id
+from squillo.library.tables import recordings
+from squillo.library.takes import delete_take, get_take, row_of, search_takes
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -51,8 +52,9 @@ def file(name, content):
 
 def test_record_read_the_lesson_play_loop_and_delete(visit, home, library, wait_for):
     page = visit(home)
-    button(page, "Record").click()
+    button(page, "Check my level").click()
     expect(page.get_by_text("Good level")).to_be_visible()
+    button(page, "Record").click()
     expect(page.locator("#recorder-title")).to_have_text(re.compile(r"0:(0[6-9]|[1-5]\d)"))
     button(page, "Stop").click()
     expect(page.locator("#headline")).to_contain_text("from A3 to G4")
@@ -243,6 +245,31 @@ def test_keeping_a_library(visit, home, library, shelve):
     page.set_input_files("#backup", file("backup.zip", backup))
     expect(page.get_by_text("Restored 1 take.")).to_be_visible()
     assert only_take(library) == take
+
+
+def test_a_failed_take_says_why_and_can_be_analysed_again(visit, home, library, shelve, wav):
+    take = shelve(library)
+    library.original(take).write_bytes(b"rotten")
+    page = visit(f"{home}takes/{take.id}")
+    expect(page.get_by_text("The audio could not be played.")).to_be_visible()
+    button(page, "Analyse again").click()
+    expect(page.locator("#waiting")).to_contain_text("take.wav is not a recording")
+    library.original(take).write_bytes(wav)
+    button(page, "Analyse again").click()
+    expect(page.locator("#headline")).to_contain_text("from A3")
+
+
+def test_a_long_list_comes_a_page_at_a_time(visit, home, library, shelve):
+    take = shelve(library)
+    rows = [row_of(get_take(library, take.id)) | {"id": new_id()} for _ in range(59)]
+    with library.writing() as connection:
+        connection.execute(recordings.insert(), rows)
+    page = visit(home)
+    expect(page.locator("#takes li")).to_have_count(50)
+    button(page, "Show more").click()
+    expect(page.locator("#takes a").nth(50)).to_be_focused()
+    expect(page.locator("#takes li")).to_have_count(60)
+    expect(button(page, "Show more")).to_be_hidden()
 
 
 def test_pages_fit_a_phone_and_keep_the_chosen_theme(visit, home, library, shelve):
