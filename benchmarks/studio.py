@@ -53,12 +53,15 @@ new MutationObserver((_, observer) => {
 WHEEL = """async ([frames, zooming]) => {
   const stage = document.querySelector(".timeline-stage"), box = stage.getBoundingClientRect();
   const at = { clientX: box.x + box.width / 2, clientY: box.y + 100, cancelable: true };
-  const times = [];
+  const thumb = document.querySelector(".timeline-thumb"), times = [], views = [];
   for (let frame = 0; frame <= frames; frame++) {
     const turn = zooming ? { ctrlKey: true, deltaY: frame % 200 < 100 ? 8 : -8 } : { deltaX: 30 };
     stage.dispatchEvent(new WheelEvent("wheel", { ...at, ...turn }));
     times.push(await new Promise(requestAnimationFrame));
+    views.push(thumb.style.cssText);
   }
+  const moves = views.filter((view, i) => view !== views[i - 1]).length;
+  if (moves < 0.8 * frames) throw new Error(`The view moved in only ${moves} frames.`);
   return times.slice(1).map((time, i) => time - times[i]);
 }"""
 
