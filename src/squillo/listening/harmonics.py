@@ -14,6 +14,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from squillo.listening.frames import MARGIN, Passage
@@ -29,6 +30,7 @@ BAND_EDGES_HZ = (70, 180, 350, 550, 800, 1100, 1500, 1900, 2400, 3000, 3600, 430
 _CYCLES = 8
 # Linear interpolation at four times the rate leaves images 52 dB under a harmonic at 3 kHz.
 _OVERSAMPLING = 4
+_BLOCK, _SINC_REACH = 32, 16
 _FFT_SIZES = np.array([64, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 2560])
 # A Hann window spreads a sine's power over this many bins' worth of its peak.
 _HANN_BINS = 1.5
@@ -97,10 +99,19 @@ def measure_harmonics(passage: Passage) -> Harmonics:
     return Harmonics(pitch_hz, level_db, noise_db, _bands(passage.magnitude).astype(np.float16))
 
 
+@cache
+def _interpolator() -> FloatArray:
+    """Give a windowed sinc as a matrix, from a block with its margins to the oversampled block."""
+    places = np.arange(_OVERSAMPLING * _BLOCK) / _OVERSAMPLING
+    distance = places - np.arange(-_SINC_REACH, _BLOCK + _SINC_REACH)[:, None]
+    taper = np.cos(np.pi / 2 * np.minimum(np.abs(distance) / _SINC_REACH, 1)) ** 2
+    return np.asarray(np.sinc(distance) * taper, dtype=np.float32)
+
+
 def _oversample(samples: FloatArray) -> FloatArray:
-    size = fft.next_fast_len(len(samples), real=True)
-    spectrum = fft.rfft(samples.astype(np.float32, copy=False), size, norm="forward")
-    return np.asarray(fft.irfft(spectrum, _OVERSAMPLING * size, norm="forward"))
+    padded = np.pad(samples.astype(np.float32, copy=False), (_SINC_REACH, _BLOCK + _SINC_REACH))
+    blocks = sliding_window_view(padded, _BLOCK + 2 * _SINC_REACH)[::_BLOCK]
+    return (np.ascontiguousarray(blocks) @ _interpolator()).ravel()
 
 
 def _cycle_marks(pitch_hz: FloatArray, centres: IntArray) -> FloatArray:
