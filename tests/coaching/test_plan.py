@@ -99,7 +99,7 @@ def test_a_few_notes_in_a_long_piece_of_music_are_not_coached_unless_chosen(take
 
 
 def test_the_surer_fault_comes_first(faulty):
-    unsure = faulty("pressed", "vibrato_wide", summary={"confidence": {"phonation": 0.65}})
+    unsure = faulty("pressed", "vibrato_wide", summary={"confidence": {"phonation": 0.8}})
     assert ids(coach(unsure, "classical").work_on) == ["vibrato_wide", "pressed"]
 
 
@@ -111,6 +111,13 @@ def test_a_doubtful_fault_is_not_raised(faulty, name, topic):
     lesson = coach(faulty(name, summary={"confidence": {topic: 0.5}}), "classical")
     assert lesson.work_on == []
     assert criterion(lesson, topic).verdict == "cannot tell"
+
+
+def test_a_fault_of_tone_takes_more_certainty_than_the_others(faulty):
+    both = faulty(
+        "breathy", "no_ring", summary={"confidence": {"phonation": 0.65, "resonance": 0.65}}
+    )
+    assert ids(coach(both, "classical").work_on) == ["no_ring"]
 
 
 def test_a_withheld_verdict_gives_its_reason_and_no_advice(faulty):

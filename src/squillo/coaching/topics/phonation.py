@@ -3,8 +3,9 @@
 from statistics import median
 
 from squillo.analysis import Note
-from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
+from squillo.coaching.take import CANNOT_TELL, Observation, Reading, Take, sung_s
 from squillo.coaching.words import share_of
+from squillo.technique.phonation import CORRECT_FROM
 
 FACTS: dict[str, tuple[str, ...]] = {
     "balanced": ("notes", "where"),
@@ -28,7 +29,7 @@ def read(take: Take) -> Reading:
     if label == "balanced" and 2 * len(agreeing) <= len(judged):
         return Reading("balanced overall", "It varies from note to note, with no clear fault.")
     if 3 * len(agreeing) < max(1, len(judged)) or (
-        label != "balanced" and confidence < SURE_ENOUGH
+        label != "balanced" and confidence < CORRECT_FROM
     ):
         return Reading(CANNOT_TELL, f"It may be a little {_VERDICTS[label]}, but not clearly so.")
 
