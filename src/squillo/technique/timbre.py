@@ -20,7 +20,8 @@ from squillo.listening.harmonics import (
     to_db,
     to_power,
 )
-from squillo.units import FloatArray, IntArray, hz_to_midi
+from squillo.technique.noise import noise_floor_db, reverberation_s
+from squillo.units import BoolArray, FloatArray, IntArray, hz_to_midi
 
 # The first formant, the second of back vowels and of front ones, the singer's formant, the edge
 # that belting adds above it, and the air where breath takes over.
@@ -35,6 +36,13 @@ _DEEPEST_DB = -70.0
 _CLARITY_RANGE_DB = (-10.0, 45.0)
 # Consonants take under 1% of an exercise on one vowel, and from 2 to 15% of a song.
 _WORDS_FROM_SHARE = (0.005, 0.02)
+# Noise this far over the recording's floor is the singer's own. At the floor none of it may be.
+_UNMASKED_DB = 12.0
+_RING_STORED_HZ = (2400, 3600)
+# Rumble and hum lie under the evidence for any verdict, so noise is counted from 350 Hz up.
+_NOISE_HZ = (350, 7600)
+# A shorter decay is the singer's own release, and a longer one withholds the verdict.
+_ECHO_RANGE_S = (0.3, 1.5)
 _CHUNK_ROWS = 2048
 _VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")
 
@@ -49,8 +57,14 @@ class Timbre:
     notes: IntArray  # (notes,): their places in the list that was given
     rows: IntArray  # the rows of `Harmonics` that were measured, note by note
     counts: IntArray  # (notes,): how many of those rows belong to each
-    level_db: FloatArray  # (notes,): against full scale, and so never evidence about the voice
     measures: Measures
+    snr_db: FloatArray  # (notes,): over the recording's noise floor; no evidence about the voice
+    reverberation_s: float  # of the whole take, or NaN
+
+    @property
+    def middles(self) -> IntArray:
+        """The middle row of each note."""
+        return self.rows[np.cumsum(self.counts) - (self.counts + 1) // 2]
 
 
 def measure_timbre(notes: Sequence[Span], frames: Frames, harmonics: Harmonics) -> Timbre:
@@ -61,6 +75,7 @@ def measure_timbre(notes: Sequence[Span], frames: Frames, harmonics: Harmonics) 
     by_row = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     for column, vowel in enumerate(VOWELS):
         by_row[f"vowel_{vowel}"] = frames.vowels[rows * FRAMES_PER_ROW, column]
+    by_row["backed"] = frames.music[rows * FRAMES_PER_ROW]
 
     loudest_db = np.full(len(notes), -np.inf, dtype=np.float32)
     np.maximum.at(loudest_db, owners, by_row["level_db"])
@@ -80,10 +95,19 @@ def measure_timbre(notes: Sequence[Span], frames: Frames, harmonics: Harmonics) 
     measures["held"] = 1 - measures["words"]
     measures["octaves"] = (measures["pitch_midi"] - 60) / 12
     measures["ring_db"] = _ring_db(measures)
-    return Timbre(measured, rows[kept], counts, measures.pop("level_db"), measures)
+    noise_db = by_row["ring_noise_db"] + by_row["level_db"]
+    floor_db = noise_floor_db(harmonics, _RING_STORED_HZ, rows, noise_db)
+    over_db = measures["ring_noise_db"] + measures["level_db"] - floor_db
+    measures["masked"] = np.interp(over_db, (0, _UNMASKED_DB), (1, 0))
+
+    noise_db = by_row["upper_noise_db"] + by_row["level_db"]
+    snr_db = measures.pop("level_db") - noise_floor_db(harmonics, _NOISE_HZ, rows, noise_db)
+    decay_s = reverberation_s(harmonics, rows[kept])
+    measures["echo_s"] = np.full(len(counts), np.clip(np.nan_to_num(decay_s), *_ECHO_RANGE_S))
+    return Timbre(measured, rows[kept], counts, measures, snr_db, decay_s)
 
 
-def sum_around(values: FloatArray | np.ndarray, rows: IntArray) -> FloatArray:
+def sum_around(values: FloatArray | BoolArray, rows: IntArray) -> FloatArray:
     """Add up what each row has, (all rows,), over the surroundings of some rows."""
     reach = round(AROUND_S / ROW_S)
     total = np.r_[0, np.cumsum(values, dtype=np.float64)]
@@ -147,6 +171,7 @@ def _measure_rows(rows: Harmonics) -> Measures:
         "pitch_midi": hz_to_midi(rows.pitch_hz),
         "first_harmonic_db": np.clip(to_db(power[:, 0]) - to_db(upper), -35, 25),
         "second_harmonic_db": to_db(power[:, 1] + floor[:, 0]) - total_db,
+        "upper_noise_db": to_db(band_sums(noise, rows.pitch_hz, _NOISE_HZ)[:, 0]) - total_db,
         "ring_centre_hz": _ring_centre(power, rows.harmonic_hz),
         **{
             f"{band}_{kind}_db": values[:, column]

@@ -37,23 +37,26 @@ class Limits:
     voice_to_music_db: float
     snr_db: float
     reverberation_s: float
+    reverberation_with_words_s: float  # the echo of quick notes falls between the harmonics
 
 
-PHONATION_LIMITS = Limits(4400, 0.02, 3, 15, 2.0)
-RESONANCE_LIMITS = Limits(4400, 0.02, 3, 15, 4.0)
+PHONATION_LIMITS = Limits(4400, 0.05, 1, 18, 2.5, 1.2)
+RESONANCE_LIMITS = Limits(5200, 0.05, 0, 13, 3.5, 3.5)
 # One sample in a thousand is a run of flattened peaks, not a stray one.
 _NOTICED_CLIPPING = 0.001
 
 
 def hidden_by_recording(conditions: Conditions, limits: Limits) -> dict[str, BoolArray]:
     """Give each reason with the notes to which it applies, (notes,), the plainest cause first."""
-    every = np.ones(len(conditions.snr_db), dtype=bool)
+    longest_s = np.where(
+        conditions.words, limits.reverberation_with_words_s, limits.reverberation_s
+    )
     return {
-        NARROW: every & (conditions.bandwidth_hz < limits.bandwidth_hz),
+        NARROW: np.full(len(longest_s), conditions.bandwidth_hz < limits.bandwidth_hz),
         CLIPPED: conditions.clipped_share > limits.clipped_share,
         BAND: conditions.voice_to_music_db < limits.voice_to_music_db,
         NOISY: conditions.snr_db < limits.snr_db,
-        ECHOING: every & (conditions.reverberation_s > limits.reverberation_s),
+        ECHOING: conditions.reverberation_s > longest_s,
     }
 
 

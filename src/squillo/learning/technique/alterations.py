@@ -45,7 +45,7 @@ def make_breathy(
 
     spacing = max(3, round(1.2 * float(np.median(first_hz)) / hz[1]))
     envelope = ndimage.uniform_filter(np.abs(spectra).astype(float) ** 2, (spacing, 3))
-    slope = np.minimum(hz / 2500, 1)[:, None] ** 1.7
+    slope = np.minimum(hz / 2500, 1)[:, None] ** 2.4
     white = np.random.default_rng(seed).standard_normal(len(samples), dtype=np.float32)
     breath = signal.stft(white, **stft)[2]
     breath *= 10 ** (noise_db / 20) / breath.std() * np.sqrt(np.abs(envelope)) * slope * sung

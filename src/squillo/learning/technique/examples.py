@@ -27,6 +27,8 @@ _SETTINGS = {
     "excerpts": ("studio", "phone", "band"),
     "operatic": ("studio", "studio", "studio", "phone", "phone", "phone", "band", "band"),
     "syllables": ("phone", "band"),
+    "songs": ("phone", "band"),
+    "amateurs": ("phone", "band"),
 }
 
 
@@ -103,7 +105,7 @@ def _versions(
     """Give samples, the setting to record them in, and the labels that they then have."""
     samples, between = labelled.take.samples, rng.uniform
     harder = ("phone", "band")
-    for setting in _SETTINGS.get(labelled.group, [harder[rng.integers(2)]]):
+    for setting in _SETTINGS[labelled.group]:
         varied = alterations.transpose(samples, between(-1.5, 1.5))
         # In VocalSet only the straight tones lack vibrato, which must not give them away.
         if labelled.group in ("arpeggios", "syllables") and between() < 0.3:
@@ -117,7 +119,7 @@ def _versions(
     if labelled.group in ("songs", "amateurs"):
         amounts = between(2, 10), between(-8, 3), int(rng.integers(2**31))
         breathy = alterations.make_breathy(samples, original.frames.pitch_hz, *amounts)
-        for setting in ("studio", harder[rng.integers(2)]):
+        for setting in ("studio", *harder):
             yield breathy, setting, replace(labelled, phonation="breathy", resonance=None)
 
 
@@ -127,13 +129,13 @@ def recorded(
     """Record a voice. Even a studio adds some noise: VocalSet's own gives the technique away."""
     between, phone = rng.uniform, setting == "phone"
     if phone or (setting == "band" and between() < 0.3):
-        samples = conditions.in_room(samples, between(0.2, 0.8), between(0, 15), rng)
+        samples = conditions.in_room(samples, between(0.2, 1.0), between(-1, 14), rng)
     if setting == "band":
         backing = backings[int(rng.integers(len(backings)))]
         samples = conditions.with_backing(samples, backing, between(5, 18))
     low_hz, colour_db = (between(80, 350), 2.0) if phone else (between(20, 120), 1.0)
     samples = conditions.through_microphone(samples, low_hz, colour_db, rng)
-    under_db = between(22, 45) if phone else between(45, 75)
+    under_db = between(20, 55) if phone else between(45, 75)
     samples = conditions.with_noise(samples, under_db, between(0, 5), rng)
     samples *= 0.7 / np.abs(samples).max()
     return _coded(samples, int(between(32_000, 96_000))) if between() < 0.15 else samples

@@ -35,8 +35,11 @@ def figures(data: Path, model: Model) -> Iterator[str]:
             yield f"{Path(recipe.file).stem}, {kind}: {result}"
     for step in degrade(data, model):
         yield f"{step.fault} {step.amount:g}: {_as_measured(step)}"
+        held = [example for example in step.examples if example.group == "arpeggios"]
+        songs = [example for example in step.examples if example.group != "arpeggios"]
         for recipe, folds in fitted:
-            yield f"  {Path(recipe.file).stem}: {score(recipe, folds, step.examples)}"
+            yield f"  {Path(recipe.file).stem}, arpeggios: {score(recipe, folds, held)}"
+        yield f"  phonation, songs: {score(*fitted[0], songs)}"
 
 
 def _as_measured(step: Step) -> str:

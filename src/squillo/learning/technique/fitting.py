@@ -32,7 +32,9 @@ class Contrast:
 
     terms: Sequence[str]
     weights: Mapping[str, float]  # of one example, by group
-    caution: float = 0.0  # taken off the log odds: correcting a healthy singer is the worst error
+    # Correcting a healthy singer is the worst error, so a faultless take gets the benefit of the
+    # doubt: it counts this many times if it is a song, or was recorded by phone or over a band.
+    benefit: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,19 @@ class Recipe:
 # Few terms, each with a physical reason: with eleven singers, more of them fitted the singers.
 _VOWELS = ("vowel_a", "vowel_i", "vowel_u")
 _SOURCE = ("pitch_midi", "first_harmonic_db")
-_CLARITY = ("low_clarity_db", "ring_clarity_db", "edge_clarity_db")
+_RECORDING = ("masked", "backed")
+_CLARITY = (*(f"{band}_clarity_db" for band in ("low", "front", "ring", "edge")), *_RECORDING)
 # Ordinary songs are about as airy as a professional's breathy exercise, so each has its own norm.
 _BREATHY_HELD = (*_SOURCE, *_CLARITY, "octaves*first_harmonic_db", "vowel_a", "vowel_u")
-_BREATHY_WORDS = (*_SOURCE, *_CLARITY, "back_clarity_db", "ring_noise_db")
+_BREATHY_WORDS = (*_SOURCE, *_CLARITY, "back_clarity_db", "ring_noise_db", "echo_s")
+_PRESSED = (
+    "second_harmonic_db",
+    "low_level_db",
+    "edge_level_db",
+    "low_clarity_db",
+    "edge_clarity_db",
+    *_RECORDING,
+)
 _EXERCISES = {"arpeggios": 1.0, "excerpts": 0.3, "operatic": 0.5}
 PHONATION = Recipe(
     phonation.FILE,
@@ -64,12 +75,13 @@ PHONATION = Recipe(
                 *(f"held*{term}" for term in _BREATHY_HELD),
                 *(f"words*{term}" for term in _BREATHY_WORDS),
             ],
-            {**_EXERCISES, "syllables": 0.2, "songs": 0.5, "amateurs": 0.5},
-            caution=0.3,
+            {**_EXERCISES, "syllables": 0.2, "songs": 0.4, "amateurs": 0.4},
+            benefit=2.2,
         ),
         Contrast(
-            ["words", *_SOURCE, "edge_level_db", *_VOWELS],
+            ["words", *_SOURCE, *_VOWELS, *_PRESSED],
             {**_EXERCISES, "syllables": 0.3, "songs": 0.1, "amateurs": 0.1},
+            benefit=1.5,
         ),
     ],
 )
@@ -78,7 +90,7 @@ RESONANCE = Recipe(
     resonance.FILE,
     resonance.LABELS,
     lambda example: example.resonance,
-    [Contrast(["ring_db", *_SOURCE, *_SHOULDERS, *_VOWELS], {**_EXERCISES, "amateurs": 0.7})],
+    [Contrast(["ring_db", *_SOURCE, *_SHOULDERS, *_VOWELS], {**_EXERCISES, "amateurs": 0.5})],
 )
 RECIPES = (PHONATION, RESONANCE)
 _INVERSE_PENALTY = 0.3
@@ -142,17 +154,22 @@ def _fit(
     trust = credence(np.array([example.durations_s.sum() for example in examples]))
     inputs = np.c_[(table - mean) / scale, np.full(len(table), _FREE_BIAS)] * trust[:, None]
 
+    doubtful = np.array(
+        [e.setting in ("phone", "band") or e.group not in _EXERCISES for e in examples]
+    )
+
     classifiers = []
     for chosen in choices:
         odds = np.zeros((len(names) + 1, len(recipe.contrasts)))
         for column, contrast in enumerate(recipe.contrasts):
             label, used = recipe.labels[column + 1], [*map(names.index, contrast.terms), -1]
-            weights = np.array([contrast.weights.get(example.group, 0) for example in examples])
+            weights = np.array([contrast.weights.get(example.group, 0.0) for example in examples])
+            weights *= np.where(doubtful & (truth == recipe.labels[0]), contrast.benefit, 1)
             cases = chosen & np.isin(truth, [recipe.labels[0], label])
             regression = LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, max_iter=1000)
             regression.fit(inputs[cases][:, used], truth[cases] == label, weights[cases])
             odds[used, column] = regression.coef_[0]
-        odds[-1] = odds[-1] * _FREE_BIAS - [contrast.caution for contrast in recipe.contrasts]
+        odds[-1] *= _FREE_BIAS
         classifiers.append(_classifier(names, recipe.labels, mean, scale, odds))
     return classifiers
 

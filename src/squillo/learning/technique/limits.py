@@ -9,7 +9,7 @@ import numpy as np
 from squillo.analysis import Quality
 from squillo.learning.technique import conditions
 from squillo.learning.technique.examples import Example, backing_tracks, hear, measure_example
-from squillo.learning.technique.takes import Labelled, professionals
+from squillo.learning.technique.takes import Labelled, labelled_takes
 from squillo.models import Model
 from squillo.technique.quality import describe_quality, measure_conditions
 from squillo.technique.timbre import measure_timbre
@@ -29,9 +29,11 @@ class Step:
 
 
 def degrade(data: Path, model: Model) -> Iterator[Step]:
-    """Give half of the arpeggios, some with their ring lowered, after each step of each fault."""
-    takes = [each for each in professionals(data) if each.group == "arpeggios"][::2]
+    """Give arpeggios, some with their ring lowered, and songs after each step of each fault."""
+    every = list(labelled_takes(data))
+    takes = [each for each in every if each.group == "arpeggios"][::2]
     takes += [_without_ring(each) for each in takes if each.resonance][::2]
+    takes += [each for each in every if each.group in ("songs", "amateurs")][::8]
     for fault, (change, amounts) in _faults(backing_tracks(data)).items():
         for amount in amounts:
             step = Step(fault, amount, [], [])
@@ -63,9 +65,9 @@ def _faults(backings: Sequence[FloatArray]) -> dict[str, tuple[Degrade, Sequence
 
     return {
         "none": (lambda samples, _: samples, [0]),
-        "noise, dB under": (lambda x, db: conditions.with_noise(x, db, 3, rng), [25, 18, 12, 6]),
-        "band, dB under": (band, [10, 5, 0, -5]),
-        "room, s": (room, [0.5, 1, 2, 3]),
-        "clipped share": (conditions.clipped, [0.001, 0.005, 0.02, 0.1]),
-        "bandwidth, Hz": (conditions.band_limited, [5500, 4500, 3900, 3400]),
+        "noise, dB under": (lambda x, db: conditions.with_noise(x, db, 3, rng), [30, 24, 18, 12]),
+        "band, dB under": (band, [10, 5, 0]),
+        "room, s": (room, [0.5, 1, 1.5, 3]),
+        "clipped share": (conditions.clipped, [0.02, 0.1, 0.3]),
+        "bandwidth, Hz": (conditions.band_limited, [5500, 4500, 3400]),
     }
