@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from squillo.listening.harmonics import BAND_EDGES_HZ, ROW_S, Harmonics, to_db, to_power
-from squillo.units import FloatArray, IntArray, runs
+from squillo.units import BoolArray, FloatArray, IntArray, runs
 
 # The floor is that of the quietest tenths of a second. Digital silence doesn't count.
 _STRETCH_ROWS, _FLOOR_PERCENTILE, _SILENT_DB = 5, 2, 100.0
@@ -24,11 +24,20 @@ def noise_floor_db(
     power = _band_power(harmonics, band_hz)
     if len(power) < _STRETCH_ROWS:
         return np.nan
-    silent = 10 ** (max(float(harmonics.band_db.max()) - _SILENT_DB, _NOTHING_DB) / 10)
+    silent = _silent(harmonics)
     power[sung] = np.minimum(power[sung], to_power(between_db) + 2 * silent)
     stretches = sliding_window_view(power, _STRETCH_ROWS)
     sounding = stretches.mean(axis=1)[stretches.min(axis=1) > silent]
     return float(to_db(np.percentile(sounding if len(sounding) else silent, _FLOOR_PERCENTILE)))
+
+
+def has_rest(harmonics: Harmonics, resting: BoolArray) -> bool:
+    """Say whether the recording is ever heard without the singer, given (rows,) with no voice.
+
+    If not, its noise can't be told from the singer's breath.
+    """
+    sounding = to_power(harmonics.band_db.max(axis=1)) > _silent(harmonics)
+    return bool((np.diff(runs(resting & sounding)) >= _STRETCH_ROWS).any())
 
 
 def reverberation_s(harmonics: Harmonics, sung: IntArray) -> float:
@@ -50,6 +59,11 @@ def reverberation_s(harmonics: Harmonics, sung: IntArray) -> float:
             times_s.append((np.sum(fall_db[: deep[0]] > _DECAY_FROM_DB) + 0.5) * ROW_S)
     scale = 60 / (_DECAY_TO_DB - _DECAY_FROM_DB)
     return scale * float(np.percentile(times_s, 25)) if times_s else np.nan
+
+
+def _silent(harmonics: Harmonics) -> float:
+    """Give the power under which a row is digital silence."""
+    return float(10 ** (max(float(harmonics.band_db.max()) - _SILENT_DB, _NOTHING_DB) / 10))
 
 
 def _band_power(harmonics: Harmonics, band_hz: tuple[int, int]) -> FloatArray:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from squillo.analysis import Analysis, Quality, Span
-from squillo.listening.frames import Frames
+from squillo.listening.frames import SOUNDS, Frames
 from squillo.listening.harmonics import (
     FRAMES_PER_ROW,
     ROW_S,
@@ -16,9 +16,11 @@ from squillo.listening.harmonics import (
     to_db,
     to_power,
 )
+from squillo.technique.noise import has_rest
 from squillo.technique.timbre import Timbre, sum_around
 from squillo.units import HOP_S, BoolArray, FloatArray, runs
 
+_NO_VOICE = [SOUNDS.index("music"), SOUNDS.index("silence")]
 # A second voice for less time than this is more likely an echo or a consonant.
 _SHORTEST_OVERLAP_S = 0.5
 
@@ -51,6 +53,7 @@ def measure_conditions(
     share = around(frames.voice_share[::FRAMES_PER_ROW] * power) / around(power)
     share = np.clip(share, 0.01, 0.999)
     backed = (around(frames.music[::FRAMES_PER_ROW]) > 0.5) & bool(analysis.accompanied)
+    resting = frames.sounds[::FRAMES_PER_ROW, _NO_VOICE].sum(axis=1) > 0.5
     snr_db = np.zeros(len(harmonics))
     snr_db[timbre.rows] = np.repeat(timbre.snr_db, timbre.counts)
 
@@ -61,7 +64,7 @@ def measure_conditions(
     touched = np.add.reduceat(clipped[timbre.rows], starts, dtype=float) / timbre.counts
 
     return Conditions(
-        snr_db=np.where(backed, np.nan, around(snr_db)),
+        snr_db=np.where(backed | (not has_rest(harmonics, resting)), np.nan, around(snr_db)),
         voice_to_music_db=np.where(backed, to_db(share / (1 - share)), np.nan),
         clipped_share=touched * share_there,
         words=timbre.measures["words"] > 0.5,
