@@ -49,7 +49,7 @@ def test_a_scoop_and_a_fall_belong_to_their_note():
 
 
 def test_onsets_part_syllables_on_one_pitch():
-    notes = notes_of(np.full(120, 55.0), onsets=[1, 40, 80])
+    notes = notes_of(np.full(120, 55.0), onsets=[0, 40, 80])
     assert [(note.start_s, note.end_s) for note in notes] == [(0, 0.4), (0.4, 0.8), (0.8, 1.2)]
 
 

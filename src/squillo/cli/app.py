@@ -10,6 +10,7 @@ from squillo.cli.coach import coach
 from squillo.cli.evaluate import evaluate
 from squillo.cli.render import render
 from squillo.cli.studio import studio
+from squillo.cli.train import train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,6 +23,7 @@ app.command()(coach)
 app.command()(analyze)
 app.command()(render)
 app.command()(evaluate)
+app.command()(train)
 
 
 def _show_version(asked: bool) -> None:

@@ -11,12 +11,13 @@ from squillo.listening.notes import find_notes
 from squillo.units import HOP, HOP_S, SAMPLE_RATE, BoolArray, IntArray, runs, without_short_runs
 
 # Thresholds set on held-out singers, alone and in mixes.
-VOICE = 0.4
-# A vocal region needs this much pitch, or it is a cymbal, a cough or a rustle.
-LEAST_PITCHED_FRAMES = 5
+VOICE, SURELY_VOICE = 0.5, 0.9
+# A vocal region needs this much pitch, or it is a cymbal, a cough or a rustle, and as much that is
+# surely a voice, or it is an instrument.
+LEAST_FRAMES = 5
 # A gap shorter than this is the closure of a stop.
 SHORTEST_GAP_FRAMES = 5
-CONSONANT_BIAS = 1.3
+CONSONANT_BIAS = 1.8
 # A take is accompanied if instruments are heard for this share of it.
 ACCOMPANIED_SHARE = 0.25
 
@@ -53,9 +54,13 @@ def describe(frames: Frames, duration_s: float) -> Analysis:
 def _vocal_frames(frames: Frames) -> BoolArray:
     pitched = np.isfinite(frames.pitch_hz)
     voice = ~without_short_runs(~(pitched | (frames.voice > VOICE)), SHORTEST_GAP_FRAMES)
-    regions, pitched_before = runs(voice), np.r_[0, np.cumsum(pitched)]
-    for start, end in regions[np.diff(pitched_before[regions])[:, 0] < LEAST_PITCHED_FRAMES]:
-        voice[start:end] = False
+    regions = runs(voice)
+    lengths = np.diff(regions)[:, 0]
+    pitched_frames, sure_frames = (
+        np.diff(np.r_[0, np.cumsum(flags)][regions])[:, 0]
+        for flags in (pitched, frames.voice > SURELY_VOICE)
+    )
+    voice[voice] = np.repeat(np.minimum(pitched_frames, sure_frames) >= LEAST_FRAMES, lengths)
     return voice
 
 

@@ -14,12 +14,12 @@ from squillo.listening.frames import VOWELS, Frames
 from squillo.units import HOP_S, FloatArray, hz_to_midi, note_name, runs
 
 # The thresholds were set on the training takes of SSVD.
-IN_NOTE, ONSET = 0.5, 0.3
-SHORTEST_FRAMES = 6
+IN_NOTE, ONSET = 0.5, 0.2
+SHORTEST_FRAMES, CLOSEST_ONSET_FRAMES = 6, 10
 # A note found by its pitch alone must last this long, and lie this far from its neighbour.
 SHORTEST_LEGATO_FRAMES, LEAST_STEP_SEMITONES = 12, 0.7
 # A stretch that moves faster than this throughout is a glide to a note or from it.
-GLIDE_SEMITONES_PER_S = 4.0
+GLIDE_SEMITONES_PER_S = 3.0
 # One cycle of the slowest wobble.
 _SWING_FRAMES = 27
 # The vowel is named where its mean probability reaches this.
@@ -65,14 +65,17 @@ def _syllables(frames: Frames) -> Iterator[tuple[int, int]]:
         (onset > ONSET) & (onset >= np.roll(onset, 1)) & (onset > np.roll(onset, -1))
     )
     for start, end in runs(frames.in_note > IN_NOTE).tolist():
-        if end - start < SHORTEST_FRAMES:
-            continue
-        first, last = np.searchsorted(peaks, (start + SHORTEST_FRAMES, end - SHORTEST_FRAMES))
+        first, last = np.searchsorted(peaks, (start, end - SHORTEST_FRAMES))
         cuts: list[int] = []
         for peak in sorted(peaks[first:last].tolist(), key=lambda frame: -onset[frame]):
-            if all(abs(peak - cut) > SHORTEST_FRAMES for cut in cuts):
+            if all(abs(peak - cut) > CLOSEST_ONSET_FRAMES for cut in cuts):
                 cuts.append(peak)
-        yield from pairwise([start, *sorted(cuts), end])
+        cuts.sort()
+        # What comes just before the first onset is its consonant.
+        if not cuts or cuts[0] - start > CLOSEST_ONSET_FRAMES:
+            cuts.insert(0, start)
+        if end - start >= SHORTEST_FRAMES:
+            yield from pairwise([*cuts, end])
 
 
 def _legato_notes(midi: FloatArray, offset: int) -> list[tuple[int, int]]:

@@ -40,7 +40,7 @@ TINY_POWER = 1e-20
 def _window(length: int) -> FloatArray:
     """Make a Hann window under which a full-scale sine peaks at 1."""
     hann = np.hanning(length + 1)[:-1]
-    return (2 * hann / hann.sum()).astype(np.float32)
+    return np.asarray(2 * hann / hann.sum(), np.float32)
 
 
 def _bands(centres_hz: FloatArray, fft: int) -> FloatArray:

@@ -24,7 +24,7 @@ from squillo.units import HOP, FloatArray, midi_to_hz, without_short_runs
 PASSAGE_STEPS = 1500
 _CANDIDATES = 4
 # In the units of the candidates' log probability. Set on held-out singers in mixes.
-_JUMP_COST = 5.0
+_JUMP_COST = 9.0
 _SHORTEST_VOICED_FRAMES = 3
 
 _Item = TypeVar("_Item")

@@ -66,10 +66,8 @@ def _load(folder: Path) -> Model:
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # Cores are shared out by passage, which scales better than by operator.
+    # Cores are shared out by stage, which scales better than by operator.
     options.intra_op_num_threads = 1
-    # Without this, 8-bit products overflow on x86 processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base

@@ -39,7 +39,7 @@ def test_mir1k_reads_the_right_channel_on_time_and_never_a_barred_singer(tmp_pat
     table = label_frames(take, spoken=False)
     assert table[28:31, columns.VOICED].tolist() == [0, 0.5, 1]
     assert table[50, columns.MIDI] == pytest.approx(57, abs=0.02)
-    assert table[[5, 25, 50], columns.SOUND].tolist() == [[0, 0, 0, 1], [0, 1, 0, 0], [1, 1, 0, 0]]
+    assert table[[12, 25, 50], columns.SOUND].tolist() == [[0, 0, 0, 1], [0, 1, 0, 0], [1, 1, 0, 0]]
     assert np.isnan(table[:, columns.ONSET]).all()
 
 

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch")
+pytest.importorskip("torch")
+
+import torch
 
 from squillo.learning.datasets.catalogue import Dataset
 from squillo.learning.datasets.take import Take
-from squillo.learning.listener import columns, mixer, recipe, teacher
+from squillo.learning.listener import columns, mixer, recipe, teacher, training
 from squillo.learning.listener.bank import SAMPLES
 from squillo.learning.listener.checkpoint import load_weights
 from squillo.learning.listener.effects import Dice
@@ -60,11 +62,13 @@ def test_training_and_listening_see_the_same_features():
 
 def test_pitch_labels_follow_every_shift_and_swing(mix):
     torch.manual_seed(0)
-    voice = mix.voice(Dice(12, CPU))
+    voice = mix.voice(Dice(12, CPU), torch.tensor(0.3))
     measured = np.stack([track_periodicity(samples.numpy()).midi for samples in voice.samples])
     error = np.abs(measured - voice.labels[..., columns.MIDI].numpy())
     assert voice.shift.abs().max() > 2
-    assert np.nanpercentile(error, 90, axis=1).max() < 0.3
+    # A growl reads an octave low, and rightly keeps its label.
+    assert np.nanpercentile(np.minimum(error, np.abs(error - 12)), 90, axis=1).max() < 0.3
+    assert np.nanmedian(error, axis=1).max() < 0.05
 
 
 def test_the_pitch_stage_looks_no_further_than_it_says(trained):
@@ -93,8 +97,6 @@ def test_an_exported_model_hears_what_the_float_network_does(trained, mix, tmp_p
 
 
 def test_training_lowers_the_loss_and_saves_weights_that_load(shards, mix, tmp_path, monkeypatch):
-    from squillo.learning.listener import training
-
     clock = iter(range(1000))
     monkeypatch.setattr(training, "monotonic", lambda: next(clock))
     for name, value in {"_WARM_UP_STEPS": 1, "_CHECKS": 1, "_CHECK_BATCHES": 1}.items():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import binary_erosion
 
 from squillo import audio
 from squillo.analysis import Analysis, Pitch, Sound, SoundLabel, Span
@@ -47,7 +48,8 @@ def _truth(path: Path, duration_s: float) -> Analysis:
     classes: dict[SoundLabel, BoolArray] = {
         "consonant": np.isin(kind, (_STOP, _FRICATIVE, _H)),
         "breath": kind == _BREATH,
-        "silence": (kind > _BREATH) & (vocal == 0) & (midi == 0),
+        # At their edges, frames marked as not vocal are often soft consonants.
+        "silence": binary_erosion((kind > _BREATH) & (vocal == 0) & (midi == 0), iterations=4),
     }
     sounds = [
         Sound(start_s=max(0, start - 0.5) * _HOP_S, end_s=(end - 0.5) * _HOP_S, label=label)

@@ -8,7 +8,13 @@ from squillo.analysis import Sound, SoundLabel
 # English vowels that glide, or lie between the five, are vowels with no name.
 _VOWELS: dict[str, str | None] = {
     **{vowel: vowel for vowel in "aeiou"},
-    **{"aa": "a", "eh": "e", "ey": "e", "iy": "i", "ao": "o", "ow": "o", "uw": "u"},
+    "aa": "a",
+    "eh": "e",
+    "ey": "e",
+    "iy": "i",
+    "ao": "o",
+    "ow": "o",
+    "uw": "u",
     **dict.fromkeys(("ae", "ah", "aw", "ax", "ay", "er", "ih", "oy", "uh")),
 }
 _NOT_PHONES: dict[str, SoundLabel] = {

@@ -34,7 +34,7 @@ class Bank:
         self, shards: Mapping[str, Shard], *, held_out: bool, device: torch.device
     ) -> None:
         """Gather the clips. A shard with too few to hold any out serves both splits."""
-        samples, labels, chances, lengths = [], [], [], []
+        samples, labels, chances, lengths, first = [], [], [], [], 0
         self.extent: dict[str, tuple[int, int]] = {}  # the frames of each shard
         for name, shard in shards.items():
             chosen = shard.held_out == held_out if shard.held_out.any() else ~shard.held_out
@@ -46,15 +46,16 @@ class Bank:
             singer = np.unique(shard.singers, return_inverse=True)[1]
             chance = (frames / np.sqrt(np.bincount(singer, frames)[singer]))[chosen]
             chances.append(shard.weight * chance / chance.sum())
-            first = int(sum(map(sum, lengths)))
             lengths.append(frames[chosen])
             self.extent[name] = (first, first + int(rows.sum()))
+            first = self.extent[name][1]
         self.samples, self.labels, self._chances, self._lengths = (
             torch.from_numpy(np.concatenate(parts)).to(device)
             for parts in (samples, labels, chances, lengths)
         )
         self._starts = self._lengths.cumsum(0) - self._lengths
-        self._interpolators = _interpolators().to(device)
+        # Stored by column: on a GPU, picking short contiguous rows is ten times slower.
+        self._interpolators = _interpolators().T.contiguous().to(device).T
 
     def draw(self, count: int, *, clip_starts: bool = False) -> Tensor:
         """Choose frames to play from."""

@@ -12,6 +12,7 @@ from squillo.learning.listener.bank import FRAMES, SAMPLES, SOURCE_FRAMES
 from squillo.units import HOP, HOP_S, SAMPLE_RATE
 
 _ENVELOPE_FFT = 512
+HELD_FRAMES = 30
 
 
 class Dice:
@@ -65,7 +66,7 @@ def rms(signal: Tensor) -> Tensor:
 
 def frame_power(signal: Tensor) -> Tensor:
     """Give the power of each frame, (batch, FRAMES)."""
-    return signal.square().unflatten(1, (FRAMES, HOP)).mean(dim=2)
+    return torch.unflatten(signal.square(), 1, (FRAMES, HOP)).mean(dim=2)
 
 
 def vibrato(dice: Dice) -> Tensor:
@@ -80,6 +81,19 @@ def vibrato(dice: Dice) -> Tensor:
 def pitch_correction(midi: Tensor) -> Tensor:
     """Give the shift that snaps a contour to the nearest semitones."""
     return smooth((midi.round() - midi).nan_to_num(), 3)
+
+
+def sustain(dice: Dice, steady: Tensor, probability: float) -> Tensor:
+    """Give sample indices that hold a note for seconds, by rocking to and fro inside it.
+
+    `steady`, (batch, FRAMES), marks the frames from which a note holds for HELD_FRAMES more.
+    """
+    merit = steady * (dice.count(FRAMES) < FRAMES // 2) * dice.normal(FRAMES).exp()
+    best, frame = merit.max(dim=1, keepdim=True)
+    half = dice.uniform(HELD_FRAMES / 2, HELD_FRAMES).floor() * HOP
+    added = 2 * half * dice.uniform(4, 14).floor() * (dice.chance(probability) & (best > 0))
+    held = (dice.count(SAMPLES) - frame * HOP).clamp(min=0).minimum(added)
+    return (dice.count(SAMPLES) - held + half - (held % (2 * half) - half).abs()).long()
 
 
 def reshape_voice(dice: Dice, signal: Tensor, midi: Tensor, formant_semitones: Tensor) -> Tensor:
@@ -102,9 +116,12 @@ def reshape_voice(dice: Dice, signal: Tensor, midi: Tensor, formant_semitones: T
     spectrum = (spectrum + air * envelope * torch.randn_like(spectrum)) * gain
     moved = torch.istft(spectrum.mT, _ENVELOPE_FFT, HOP, window=window, length=SAMPLES)
 
-    half_cycles = (stretch(pitch_hz, SAMPLES) / SAMPLE_RATE).cumsum(dim=1)
-    growl = dice.chance(0.07) * (0.5 * dice.curve(12, SAMPLES)).clamp(0, 0.6)
-    rough = torch.sin(torch.pi * half_cycles) + 0.7 * dice.curve(2000, SAMPLES)
+    cycles = (stretch(pitch_hz, SAMPLES) / SAMPLE_RATE).cumsum(dim=1)
+    # Every second cycle is louder, which puts partials between the harmonics.
+    growl = dice.chance(0.3) * (dice.uniform(0.3, 1.2) * dice.curve(16, SAMPLES)).clamp(0, 1)
+    rough = torch.sin(torch.pi * cycles + dice.uniform(0, 3)) + dice.uniform(0, 0.7) * dice.curve(
+        2000, SAMPLES
+    )
     return moved * (1 + growl * rough) * rms(signal) / rms(moved)
 
 
@@ -140,7 +157,7 @@ def double(dice: Dice, signal: Tensor, wanted: Tensor) -> Tensor:
 
 
 def _hertz(dice: Dice) -> Tensor:
-    return torch.fft.rfftfreq(SAMPLES, 1 / SAMPLE_RATE, device=dice.device).clamp(min=1)
+    return (dice.count(SAMPLES // 2 + 1) * SAMPLE_RATE / SAMPLES).clamp(min=1)
 
 
 def colour(dice: Dice, depth_db: float) -> Tensor:
@@ -162,7 +179,7 @@ def microphone(dice: Dice) -> Tensor:
     return (1 + (hertz / top_hz) ** steepness + (bottom_hz / hertz) ** 8).rsqrt()
 
 
-def room(dice: Dice, measured: Tensor, probability: float | Tensor) -> Tensor:
+def room(dice: Dice, measured: Tensor, probability: float) -> Tensor:
     """Draw the response of a room or a reverb, measured or made up, sometimes with an echo."""
     time_s = dice.count(SAMPLES) / SAMPLE_RATE
     decay_s = 0.15 + 2.4 * dice.uniform(0, 1) ** 2

@@ -38,7 +38,7 @@ class _Folded(nn.Module):
 
 class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, examples: Tensor) -> None:
-        self._examples = iter(examples.split(1))
+        self._examples = iter(torch.split(examples, 1))
 
     def get_next(self) -> dict[str, object] | None:
         example = next(self._examples, None)
@@ -81,7 +81,11 @@ def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], pat
             op_types_to_quantize=_QUANTISED,
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
-            extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
+            extra_options={
+                "CalibMovingAverage": True,
+                "CalibMovingAverageConstant": 0.05,
+                "TensorQuantOverrides": _weight_ranges(onnx.load(floats).graph),
+            },
         )
     model = onnx.load(path)
     graph = model.graph
@@ -97,3 +101,19 @@ def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], pat
         for part in parts:
             del part.metadata_props[:]
     onnx.save(model, path)
+
+
+def _weight_ranges(graph: onnx.GraphProto) -> dict[str, list[dict[str, object]]]:
+    """Give each filter a range in which no two of its weights add up to more than 8 bits hold.
+
+    x86 processors without VNNI add pairs of products in 16 bits, which would otherwise overflow.
+    """
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    ranges: dict[str, list[dict[str, object]]] = {}
+    for name in (node.input[1] for node in graph.node if node.op_type == "Conv"):
+        kernel = onnx.numpy_helper.to_array(weights[name])
+        ordered = np.sort(kernel.reshape(len(kernel), -1))
+        pairs = np.maximum(ordered[:, -2:].sum(axis=1), -ordered[:, :2].sum(axis=1))
+        limits = np.maximum(pairs, np.abs(ordered).max(axis=1))
+        ranges[name] = [{"axis": 0, "rmin": -limit, "rmax": limit} for limit in limits]
+    return ranges

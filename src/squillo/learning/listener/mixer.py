@@ -1,5 +1,6 @@
 """Training examples mixed on the fly: a voice or none, a band or none, a room and a recorder."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
@@ -18,6 +19,9 @@ from squillo.units import HOP, FloatArray
 _KARAOKE, _KARAOKE_BACKING = "mir-1k", "mir-1k-backing"
 # Kept mostly alone and unshifted: inside a band, such a voice is a synthesiser.
 SYNTHETIC = "synthetic"
+# A voice and its band share a tuning. A batch holds several, so that the statistics of batch
+# normalisation can't give the tuning away.
+_TUNINGS = 8
 _NOBODY = (torch.nan, 0, 0, 0, torch.nan, 0, 0, 0, 1, *[torch.nan] * 5)
 
 
@@ -37,8 +41,21 @@ class Voice(NamedTuple):
     samples: Tensor
     labels: Tensor
     starts: Tensor
-    shift: Tensor  # in semitones, with the detuning that the band will share
+    shift: Tensor  # in semitones, detuning included
     on_time: Tensor  # whether it still keeps time with its own backing
+
+
+class Stems(NamedTuple):
+    """Finished parts, a row each, that can be mixed in many ways."""
+
+    vocal: Tensor
+    labels: Tensor
+    overlap: Tensor
+    synthetic: Tensor
+    band: Tensor
+    own: Tensor  # whether the band is the one that the voice in its row sang to
+    lead: Tensor
+    noise: Tensor
 
 
 class Mixer:
@@ -56,14 +73,14 @@ class Mixer:
         }
         self._nobody = torch.tensor(_NOBODY, device=device)
 
-    def voice(self, dice: Dice) -> Voice:
+    def voice(self, dice: Dice, detuning: Tensor) -> Voice:
         """Draw dry voices, moved in pitch and in timbre."""
         bank = self.banks["voice"]
         starts = bank.draw(dice.batch)
         source, real = bank.source_labels(starts), ~bank.within(SYNTHETIC, starts)[:, None]
         steps = torch.where(dice.chance(0.15), dice.uniform(-10, 12), dice.uniform(-4.5, 5)).round()
         steps = steps * (real & dice.chance(0.8))
-        shift = steps + real * dice.uniform(-0.5, 0.5)
+        shift = steps + real * detuning
         swung, snapped = real & dice.chance(0.17), real & dice.chance(0.12)
         semitones = shift + swung * effects.vibrato(dice)
         semitones = semitones + snapped * effects.pitch_correction(source[..., columns.MIDI])
@@ -74,51 +91,75 @@ class Mixer:
         formants = dice.uniform(-2, 2) - steps * dice.uniform(0.6, 1)
         reshaped = effects.reshape_voice(dice, samples, labels[..., columns.MIDI], formants)
         samples = torch.where(real & ((steps.abs() > 3) | dice.chance(0.5)), reshaped, samples)
-        return Voice(samples, labels, starts, shift, ~snapped)
 
-    def produce(self, dice: Dice, dry: Tensor, in_band: Tensor) -> Tensor:
+        # No set has many notes that outlast the network's context, and songs and exercises do.
+        vowel_midi = torch.where(
+            labels[..., columns.IS_VOWEL] > 0.8, labels[..., columns.MIDI], torch.nan
+        )
+        held = effects.sustain(dice, _stays_within(vowel_midi, 0.8), 0.17)
+        labels = labels.gather(1, (held[:, ::HOP, None] // HOP).expand(labels.shape))
+        on_time = ~snapped & (held[:, -1:] == SAMPLES - 1)
+        return Voice(samples.gather(1, held), labels, starts, shift, on_time)
+
+    def produce(self, dice: Dice, dry: Tensor) -> Tensor:
         """Put a soloist through a studio's effects, and into a room."""
         dry = dry * 10 ** (dice.uniform(0, 4) * dice.curve(5, SAMPLES) / 20)
-        dry = effects.overdrive(dice, effects.compress(dice, dry, 0.4), 0.08)
-        dry = effects.double(dice, dry, in_band & dice.chance(0.15))
-        room = self._room(dice, torch.where(in_band, 0.55, 0.35))
-        return effects.filtered(dry, effects.colour(dice, 5) * room)
+        dry = effects.overdrive(dice, effects.compress(dice, dry, 0.4), 0.14)
+        dry = effects.double(dice, dry, dice.chance(0.1))
+        return effects.filtered(dry, effects.colour(dice, 5) * self._room(dice, 0.48))
 
     def mix(self, size: int) -> Batch:
         """Draw a batch."""
-        dice = Dice(size, self.device)
-        voice, sung = self.voice(dice), dice.chance(0.82)
-        synthetic = sung & self.banks["voice"].within(SYNTHETIC, voice.starts)[:, None]
-        backed = dice.chance(torch.where(synthetic, 0.25, torch.where(sung, 0.72, 0.55)))
+        return self.combine(self.stems(size))
 
+    def stems(self, size: int) -> Stems:
+        """Draw the parts of a batch. The rows take turns through a few tunings."""
+        dice = Dice(size, self.device)
+        tunings = math.gcd(size, _TUNINGS)
+        detuning = (dice.count(size)[:, None] % tunings + dice.uniform(0, 1)[0]) / tunings - 0.5
+        voice = self.voice(dice, detuning)
         # Rests begin and end between notes.
         pitched = voice.labels[..., columns.VOICED] != 0
         last_gap = (dice.count(FRAMES) * ~pitched).cummax(dim=1).values.long()
-        singing = sung & ~(dice.chance(0.3) & _stretch_of_time(dice)).gather(1, last_gap)
+        singing = ~(dice.chance(0.3) & _stretch_of_time(dice)).gather(1, last_gap)
         labels = torch.where(singing[..., None], voice.labels, self._nobody)
         dry = voice.samples * effects.stretch(singing.float(), SAMPLES)
-        second, labels, overlap = self._second_voice(dice, labels, sung & dice.chance(0.08))
-        vocal = self.produce(dice, dry + second, backed)
+        second, labels, overlap = self._second_voice(dice, labels, dice.chance(0.08))
+        band, own = self._band(dice, voice, detuning)
+        synthetic = self.banks["voice"].within(SYNTHETIC, voice.starts)[:, None]
+        vocal, lead = self.produce(dice, dry + second), self._lead(dice, detuning)
+        return Stems(vocal, labels, overlap, synthetic, band, own, lead, self._noise(dice))
 
-        music = self._music(dice, voice, sung, backed)
+    def combine(self, stems: Stems) -> Batch:
+        """Mix the stems, differently at each call, which costs far less than drawing new ones."""
+        dice = Dice(len(stems.vocal), self.device)
+        sung = dice.chance(0.82)
+        backed = dice.chance(torch.where(sung, torch.where(stems.synthetic, 0.25, 0.72), 0.55))
+        led = dice.chance(torch.where(sung, torch.where(backed, 0.3, 0.04), 0.7))
+        band = torch.where(stems.own & dice.chance(0.6), stems.band, _shuffled(stems.band))
+        band = band + _shuffled(stems.band) * dice.chance(0.25) * dice.gain(-12, -2)
+        lead = _shuffled(stems.lead) + _shuffled(stems.lead) * dice.chance(0.25) * dice.gain(-9, 0)
+        music = band * backed + lead * led * torch.where(sung, dice.gain(-14, 0), dice.gain(-4, 8))
         music_db = 10 * effects.smooth(effects.frame_power(music), 31).log10()
         playing = torch.where(music_db > -25, 1, torch.where(music_db < -42, 0, torch.nan))
         balance = torch.where(dice.chance(0.75), dice.gain(-5, 8), dice.gain(-24, 11))
-        rest = music * balance + self._noise(dice)
+        vocal, rest = stems.vocal * sung, music * balance + _shuffled(stems.noise)
 
-        recorder = effects.microphone(dice)
-        vocal, rest = (torch.fft.irfft(torch.fft.rfft(part) * recorder) for part in (vocal, rest))
         vocal_power, rest_power = (_mel_power(_short_power(part)).sum(2) for part in (vocal, rest))
         mixed = effects.overdrive(dice, effects.compress(dice, vocal + rest, 0.15), 0.1)
         scale = dice.gain(-72, -15)
-        mixed = torch.where(
-            dice.chance(0.4), (mixed * scale * 2**15).round() / 2**15, mixed * scale
-        )
+        mixed = effects.filtered(mixed, effects.microphone(dice)) * scale
+        mixed = torch.where(dice.chance(0.4), (mixed * 2**15).round() / 2**15, mixed)
         # Half the examples start a recording; the others follow something, perhaps much louder.
         before_db = 20 * scale.log10() + 38 * dice.uniform(0, 1) ** 3
         level_db = torch.where(dice.chance(0.5), before_db, spectra.QUIETEST_LEVEL_DB)
-        mask = vocal_power / (vocal_power + rest_power + 1e-9)
-        return Batch(features(mixed, level_db), labels, playing, overlap, mask)
+        return Batch(
+            features=features(mixed, level_db),
+            labels=torch.where(sung[..., None], stems.labels, self._nobody),
+            music=playing,
+            overlap=stems.overlap * sung,
+            mask=vocal_power / (vocal_power + rest_power + 1e-9),
+        )
 
     def _second_voice(
         self, dice: Dice, labels: Tensor, wanted: Tensor
@@ -139,40 +180,31 @@ class Mixer:
             both,
         )
 
-    def _music(self, dice: Dice, voice: Voice, sung: Tensor, backed: Tensor) -> Tensor:
-        """Draw a band and solo instruments, in the voice's tuning."""
+    def _band(self, dice: Dice, voice: Voice, detuning: Tensor) -> tuple[Tensor, Tensor]:
+        """Draw backing tracks, and tell which are the voice's own."""
         voices, bank = self.banks["voice"], self.banks["backing"]
-        detuning = voice.shift - voice.shift.round()
-        own = voices.within(_KARAOKE, voice.starts) & (voice.on_time & dice.chance(0.45))[:, 0]
+        own = voices.within(_KARAOKE, voice.starts)[:, None] & voice.on_time & dice.chance(0.65)
         offset = (
             bank.extent.get(_KARAOKE_BACKING, (0, 0))[0] - voices.extent.get(_KARAOKE, (0, 0))[0]
         )
-        starts = torch.where(own, voice.starts + offset, bank.draw(dice.batch))
-        shift = torch.where(own[:, None], voice.shift, dice.uniform(-5, 5).round() + detuning)
-        band = bank.play(starts, shift)[0]
-        layer = bank.play(bank.draw(dice.batch), dice.uniform(-5, 5).round() + detuning)[0]
-        band = effects.overdrive(dice, band + layer * dice.chance(0.25) * dice.gain(-12, -2), 0.1)
+        starts = torch.where(own[:, 0], voice.starts + offset, bank.draw(dice.batch))
+        shift = torch.where(own, voice.shift, dice.uniform(-5, 5).round() + detuning)
+        band = effects.overdrive(dice, bank.play(starts, shift)[0], 0.1)
         band = effects.filtered(band, effects.colour(dice, 4) * self._room(dice, 0.2))
-        band = band * effects.stretch(
-            (~(dice.chance(0.12) & _stretch_of_time(dice))).float(), SAMPLES
-        )
-
-        leads = self._lead(dice, detuning) + self._lead(dice, detuning) * dice.chance(
-            0.25
-        ) * dice.gain(-9, 0)
-        led = dice.chance(torch.where(sung, torch.where(backed, 0.3, 0.04), 0.7))
-        gain = torch.where(sung, dice.gain(-14, 0), dice.gain(-4, 8))
-        return band * backed + self.produce(dice, leads, backed) * led * gain
+        resting = dice.chance(0.12) & _stretch_of_time(dice)
+        return band * effects.stretch((~resting).float(), SAMPLES), own
 
     def _lead(self, dice: Dice, detuning: Tensor) -> Tensor:
         bank = self.banks["lead"]
-        semitones = (
-            dice.uniform(-5, 5).round() + detuning + dice.chance(0.25) * 0.5 * effects.vibrato(dice)
-        )
+        semitones = dice.uniform(-5, 5).round() + detuning
+        semitones = semitones + dice.chance(0.25) * 0.5 * effects.vibrato(dice)
         semitones = semitones + dice.chance(0.2) * 0.2 * dice.curve(100, SOURCE_FRAMES)
-        return bank.play(bank.draw(dice.batch), semitones)[0]
+        samples = bank.play(bank.draw(dice.batch), semitones)[0]
+        power = effects.frame_power(samples)
+        steady = _stays_within(10 * power.log10(), 5) & (power > 0.1)
+        return self.produce(dice, samples.gather(1, effects.sustain(dice, steady, 0.12)))
 
-    def _room(self, dice: Dice, probability: float | Tensor) -> Tensor:
+    def _room(self, dice: Dice, probability: float) -> Tensor:
         bank = self.banks["room"]
         measured = bank.play(bank.draw(dice.batch, clip_starts=True), dice.uniform(-6, 6))[0]
         return effects.room(dice, measured, probability)
@@ -182,6 +214,19 @@ class Mixer:
         events = bank.play(bank.draw(dice.batch), dice.uniform(-4, 4))[0]
         steady = effects.hiss_and_hum(dice) * dice.chance(0.55) * dice.gain(-60, -12)
         return steady + events * dice.chance(0.15) * dice.gain(-40, -6)
+
+
+def _stays_within(values: Tensor, spread: float) -> Tensor:
+    """Mark the frames after which values hold steady for long enough to sustain."""
+    ahead = functional.pad(values, (0, effects.HELD_FRAMES), value=torch.nan)
+    windows = ahead.unfold(1, effects.HELD_FRAMES + 1, 1)
+    return windows.amax(dim=2) - windows.amin(dim=2) < spread
+
+
+def _shuffled(rows: Tensor) -> Tensor:
+    """Reorder the rows, each to a place with its own tuning."""
+    rounds = torch.unflatten(rows, 0, (-1, math.gcd(len(rows), _TUNINGS)))
+    return rounds[torch.randperm(len(rounds), device=rows.device)].flatten(0, 1)
 
 
 def _stretch_of_time(dice: Dice) -> Tensor:
@@ -220,4 +265,4 @@ def _short_power(samples: Tensor) -> Tensor:
 
 
 def _mel_power(short_power: Tensor) -> Tensor:
-    return (short_power @ short_power.new_tensor(spectra.SHORT_TO_MEL)).unflatten(1, (-1, 2))
+    return torch.unflatten(short_power @ short_power.new_tensor(spectra.SHORT_TO_MEL), 1, (-1, 2))

@@ -36,13 +36,13 @@ class Teacher(nn.Module):
 
     def __init__(self, speech_model: str) -> None:
         """Load the speech model, by its name on Hugging Face or from a folder."""
-        from transformers import Wav2Vec2Model  # noqa: PLC0415
+        from transformers import Wav2Vec2Model
 
         super().__init__()
         self.speech = Wav2Vec2Model.from_pretrained(
             speech_model, num_hidden_layers=_LAYERS, layerdrop=0, mask_time_prob=0
         )
-        self.speech.freeze_feature_encoder()
+        self.speech.freeze_feature_encoder()  # type: ignore[no-untyped-call]
         self.last = nn.Linear(
             self.speech.config.hidden_size, 2 * (columns.WIDTH - columns.SOUND.start)
         )
@@ -74,8 +74,8 @@ def tune_teacher(
         optimiser, [1e-4, 2e-3], total_steps=steps, pct_start=0.1
     )
     for step in range(steps):
-        voice = mixer.voice(dice)
-        samples = mixer.produce(dice, voice.samples, dice.chance(0))
+        voice = mixer.voice(dice, dice.uniform(-0.5, 0.5))
+        samples = mixer.produce(dice, voice.samples)
         sounds, vowels = teacher(samples + effects.hiss_and_hum(dice) * dice.gain(-65, -25))
         allowed = voice.labels[..., columns.SOUND]
         loss = -((sounds.softmax(dim=2) * allowed).sum(dim=2) + 1e-6).log().mean()
@@ -104,7 +104,7 @@ def hear(teacher: Teacher, shard: Shard) -> FloatArray:
     samples = functional.pad(samples, (_OVERLAP_FRAMES * HOP, SAMPLES))
     heard = [
         torch.cat([logits.softmax(dim=2) for logits in teacher(windows)], dim=2)
-        for windows in samples.unfold(0, SAMPLES, kept * HOP).split(_BATCH)
+        for windows in torch.split(samples.unfold(0, SAMPLES, kept * HOP), _BATCH)
     ]
     rows = torch.cat(heard)[:, _OVERLAP_FRAMES:-_OVERLAP_FRAMES].flatten(0, 1)
     return rows[: len(shard.labels)].cpu().numpy()
@@ -125,11 +125,12 @@ def complete_labels(labels: FloatArray, heard: FloatArray) -> FloatArray:
     midi = np.nan_to_num(labels[:, columns.MIDI])
     steady = vowel & (maximum_filter1d(midi, 15) - minimum_filter1d(midi, 15) < 0.6)
     starts = vowel & ~np.roll(vowel, 1)
-    onsets = starts & ~np.roll(voiced, 3) & ~np.roll(voiced, 5)
+    # SSVD's onsets, too, lie where the vowel starts.
+    onsets = starts & (np.roll(sounds[:, 0], 3) < 0.25) & ~np.roll(vowel, 5)
     plain = (no_voice | steady) & ~binary_dilation(starts, iterations=5)
     plain |= binary_dilation(onsets, iterations=5)
     guess[plain, columns.ONSET] = columns.onset_curve(onsets)[plain]
-    guess[vowel, columns.IN_NOTE], guess[no_voice, columns.IN_NOTE] = 1, 0
+    guess[vowel, columns.IN_NOTE], guess[sounds[:, 0] < 0.1, columns.IN_NOTE] = 1, 0
     guess[labels[:, columns.SPEECH] == 1, columns.ONSET] = np.nan
 
     completed = np.where(np.isnan(labels), guess, labels)

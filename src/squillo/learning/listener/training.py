@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from squillo.learning.listener.checkpoint import save_weights
@@ -15,13 +15,15 @@ from squillo.learning.listener.mixer import Batch, Mixer
 from squillo.learning.listener.network import Network
 from squillo.learning.listener.shard import Shard
 
-_LEARNING_RATE, _WEIGHT_DECAY = 3e-3, 0.06
-_COMPILING_STEPS, _WARM_UP_STEPS = 4, 100
+_LEARNING_RATE, _WEIGHT_DECAY = 1.6e-3, 0.06
+_WARM_UP_STEPS = 100
 # The rate holds, then falls to nothing over this share of the time.
-_COOLING = 0.7
+_COOLING = 0.9
+# What is checked and kept is a moving average of every tenth step's weights.
+_AVERAGING = 0.8
 _CHECKS, _CHECK_BATCHES = 10, 12
 # Mixing costs little more for several batches than for one.
-_BATCHES_A_MIX = 4
+_BATCHES_A_MIX, _MIXES_OF_STEMS = 4, 3
 
 
 def train_network(
@@ -43,22 +45,19 @@ def train_network(
         checks = [held_out.mix(batch_size) for _ in range(_CHECK_BATCHES)]
     batches = _batches(Mixer(shards, held_out=False, device=device), batch_size)
 
-    def loss_of(batch: Batch) -> Tensor:
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
-            logits = network(batch.features)
-        return total_loss(losses(logits, batch))
-
-    compiled = torch.compile(loss_of, mode="reduce-overhead", disable=not on_gpu)
     optimisers = _optimisers(network.train())
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
+    decay = get_ema_multi_avg_fn(_AVERAGING)  # type: ignore[no-untyped-call]
+    average = AveragedModel(network, multi_avg_fn=decay, use_buffers=True)
     start, checked, best = monotonic(), 0, torch.inf
     for step in count(1):
-        if step == _COMPILING_STEPS:
-            start = monotonic()
-        done = min(1, (monotonic() - start) / (60 * minutes)) * (step > _COMPILING_STEPS)
+        done = min(1, (monotonic() - start) / (60 * minutes))
         rate = _LEARNING_RATE * min(1, step / _WARM_UP_STEPS, (1 - done) / _COOLING)
         network.zero_grad()
-        torch.autograd.backward(compiled(next(batches)))
+        batch = next(batches)
+        # Not compiled: under torch.compile on CUDA (2.11), the revised salience diverges.
+        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or _has_bfloat16()):
+            logits = network(batch.features)
+        torch.autograd.backward(total_loss(losses(logits, batch)))
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate
@@ -76,10 +75,17 @@ def train_network(
             return
 
 
+def _has_bfloat16() -> bool:
+    capabilities = torch.cpu.get_capabilities()
+    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
 def _batches(mixer: Mixer, size: int) -> Iterator[Batch]:
     while True:
-        parts = (part.split(size) for part in mixer.mix(_BATCHES_A_MIX * size))
-        yield from map(Batch._make, zip(*parts, strict=True))
+        stems = mixer.stems(_BATCHES_A_MIX * size)
+        for _ in range(_MIXES_OF_STEMS):
+            parts = (torch.split(part, size) for part in mixer.combine(stems))
+            yield from map(Batch._make, zip(*parts, strict=True))
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
