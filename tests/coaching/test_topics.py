@@ -66,6 +66,9 @@ def test_a_large_error_on_too_little_evidence_is_neither_a_fault_nor_called_cent
     assert lesson.work_on == []
     assert [c.verdict for c in lesson.criteria if c.topic == "intonation"] == ["a little loose"]
     assert lesson.next_step.id == "steps-from-home"
+    beside_a_choice = coach(take(summary={"intonation_cents": 31}), "choral")
+    assert beside_a_choice.choices
+    assert beside_a_choice.next_step == lesson.next_step
 
 
 def test_a_note_near_a_quarter_tone_is_not_called_sharp_or_flat(take):

@@ -103,7 +103,7 @@ class Lesson(_Part):
     work_on: list[Finding] = []  # at most two, the most important first
     choices: list[Finding] = []
     more: list[Finding] = []  # the rest, ranked, for those who ask
-    next_step: Exercise | None = None  # to practise when there is nothing to work on or to choose
+    next_step: Exercise | None = None  # to practise when there is no fault to work on
     next_reason: str | None = None
     criteria: list[Criterion] = []
     notices: list[str] = []  # about the recording, and what was not checked

@@ -102,7 +102,8 @@ def coach(
     # Praise is plainer when it isn't about the very thing that needs work.
     praise = [good for good in strengths if book.finding[good.id].weight >= _NOTEWORTHY]
     praise.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
-    step = None if work_on or offered else book.next_step[_gap(take)]
+    gap = _gap(take)
+    step = None if work_on or (offered and gap != "loose_tuning") else book.next_step[gap]
     lesson = {
         "singing_heard": True,
         "headline": _headline(take, len(work_on), len(offered)),

@@ -32,7 +32,7 @@ LOOSE_CENTS = 22
 # The size of a normal error varies by this share of its mean.
 _ERROR_SPREAD = 0.76
 # A lean to one side is heard against an instrument sooner than a scatter is.
-_LEAN_CENTS = 15
+_LEAN_CENTS = 20
 _AMBIGUOUS_CENTS = 40
 # A shorter note passes before its pitch is heard exactly. A mistuning is pointed out only on one
 # that is held, since the glides at either end blur a quick note's pitch.
@@ -131,7 +131,7 @@ def _tuned_run(take: Take, notes: list[Note]) -> list[Observation]:
     for note in notes:
         if run and note.start_s - run[-1].end_s > _RUN_GAP_S:
             run = []
-        run = [*run, note] if abs(_error(note)) <= _LEAN_CENTS else []
+        run = [*run, note] if abs(_error(note)) <= _GOOD_CENTS else []
         best = max(best, run, key=len)
     if len(best) < _RUN_NOTES:
         return []
