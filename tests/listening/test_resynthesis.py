@@ -32,6 +32,7 @@ def passages(edges, share):
     samples = np.pad(TAKE.samples, MARGIN)
     for start, end in edges:
         rows = dict.fromkeys(Frames.__dataclass_fields__, PITCH_HZ[start:end])
+        rows["sounds"] = np.zeros((end - start, 5))
         mask = np.full(((end - start + 1) // 2, MEL_BANDS), share, np.float32)
         audio = samples[start * HOP : end * HOP + 2 * MARGIN]
         yield Passage(start, Frames(**rows), audio, mask, mask)

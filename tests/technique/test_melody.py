@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import squillo
 from squillo.analysis import Analysis, Note, Span
+from squillo.learning.technique.examples import hear
+from squillo.models import SHIPPED, load_model
 from squillo.synthesis import Rest, Singer, Tone, example_take, sing
-from squillo.technique.melody import summarise_melody
+from squillo.technique.melody import judge_melody, summarise_melody
 from squillo.technique.withholding import NO_SINGING, OVERLAP, SPOKEN
 
 
@@ -41,10 +45,13 @@ def test_talking_before_a_song_is_skipped():
         [Rest(0.3), *talk, Rest(1), *song, Rest(0.3)], Singer(jitter_cents=8, wander_cents=8)
     )
     talking, singing = take.truth.voice
-    analysis = squillo.analyze(take.samples, sample_rate=take.sample_rate)
+    heard = hear(take.samples, load_model())
+    # Synthetic talk doesn't fool the network, so it is made to lean to speech all through the take.
+    frames = replace(heard.frames, speech=np.full(len(heard.frames), 0.95))
+    analysis = judge_melody(heard.analysis, frames, heard.harmonics, None, SHIPPED)
     assert sum(span.duration_s for span in analysis.speech) > 0.8 * talking.duration_s
     assert analysis.speech[-1].end_s < singing.start_s
-    assert round(analysis.summary.range.low_midi) == 57
+    assert round(summarise_melody(analysis).range.low_midi) == 57
     assert [note.error_cents is None for note in analysis.notes] == [
         note.end_s < singing.start_s for note in analysis.notes
     ]

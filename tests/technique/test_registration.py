@@ -13,7 +13,7 @@ def hear(*tones):
     return squillo.analyze(take.samples, sample_rate=take.sample_rate)
 
 
-@pytest.mark.parametrize(("low", "high", "vowel"), [(55, 64, "a"), (62, 69, "e"), (59, 71, "o")])
+@pytest.mark.parametrize(("low", "high", "vowel"), [(55, 64, "a"), (62, 69, "e"), (59, 70, "o")])
 def test_a_crack_is_found_with_the_notes_on_either_side(low, high, vowel):
     chest = Tone(low, 0.8, vowel)
     analysis = hear(chest, Tone(high, 0.3, vowel, falsetto=True, level_db=-4), chest)

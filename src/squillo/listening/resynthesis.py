@@ -14,16 +14,17 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from squillo.listening.frames import MARGIN, Passage
+from squillo.listening.frames import MARGIN, SOUNDS, Passage
 from squillo.listening.spectra import MEL_HZ, STEP
-from squillo.units import HOP, SAMPLE_RATE, FloatArray
+from squillo.units import HOP, SAMPLE_RATE, BoolArray, FloatArray
 
 HIGHEST_HARMONIC_HZ = 5000.0
 # How long the first harmonic is averaged over. An error of pitch grows with the harmonic's number,
 # so higher ones get less: this much, over the number to this power.
-AVERAGE_S, AVERAGE_POWER = 0.14, 0.3
+AVERAGE_S, AVERAGE_POWER = 0.1, 0.3
 # The voice's share of a band, to these powers, is its share of a harmonic and of what lies between.
-HARMONIC_POWER, BETWEEN_POWER = 0.5, 1.5
+# Where there is no pitch, all of the voice lies between. Tuned on training singers of MIR-1K.
+HARMONIC_POWER, BETWEEN_POWER, UNPITCHED_POWER = 0.3, 4.0, 2.0
 
 _FEWEST_CYCLES = 3
 _WINDOW = 2 * STEP
@@ -32,6 +33,7 @@ _HANN = np.hanning(_WINDOW + 1)[:-1].astype(np.float32)
 _SPARE_STEPS = MARGIN // STEP
 _SPARE = _SPARE_STEPS * STEP
 _TOP_BANDS = 4
+_CONSONANT = SOUNDS.index("consonant")
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,16 @@ def lift_voice(passages: Iterable[Passage]) -> Iterator[Lifted]:
         mix = passage.samples[MARGIN - _SPARE :][: steps * STEP + 2 * _SPARE]
         mix = np.pad(mix, (0, steps * STEP + 2 * _SPARE - len(mix)))
         spare = (2 * _SPARE_STEPS, 2 * (_SPARE_STEPS + steps) - len(passage.frames))
-        harmonics = resynthesise(mix, np.pad(passage.frames.pitch_hz, spare, mode="edge"))
+        pitch_hz = np.pad(passage.frames.pitch_hz, spare, mode="edge")
+        harmonics = resynthesise(mix, pitch_hz)
         shares = np.pad(passage.voice_mask, ((_SPARE_STEPS,), (0,)), mode="edge")
-        voice = _weigh(harmonics, mix - harmonics, shares)[_SPARE:]
+        voice = _weigh(harmonics, mix - harmonics, shares, np.isnan(pitch_hz[::2]))[_SPARE:]
         if tail is not None:
             voice[:STEP] += _HANN[STEP:] * (tail - voice[:STEP])
         tail = voice[length : length + STEP]
-        treble = passage.voice_mask[:, -_TOP_BANDS:].mean(axis=1) ** BETWEEN_POWER
+        treble = passage.voice_mask[:, -_TOP_BANDS:].mean(axis=1) ** UNPITCHED_POWER
+        # Over a band, a vowel has little up there beside the cymbals.
+        treble *= np.maximum(passage.frames.sounds[::2, _CONSONANT], 1 - passage.frames.music[::2])
         treble = np.interp(np.arange(length) / STEP, np.arange(steps), treble).astype(np.float32)
         yield Lifted(mix[_SPARE : _SPARE + length], voice[:length], treble)
 
@@ -108,16 +113,19 @@ def _average(values: np.ndarray, known: np.ndarray, width_s: float) -> np.ndarra
     return np.asarray(sums / np.maximum(weights, 1e-9))
 
 
-def _weigh(harmonics: FloatArray, between: FloatArray, shares: FloatArray) -> FloatArray:
+def _weigh(
+    harmonics: FloatArray, between: FloatArray, shares: FloatArray, unpitched: BoolArray
+) -> FloatArray:
     """Add up the voice's part of both, given its share of each mel band at each step."""
     hz = fft.rfftfreq(_WINDOW, 1 / SAMPLE_RATE)
     to_bins = np.array([np.interp(hz, MEL_HZ, band) for band in np.eye(len(MEL_HZ))], np.float32)
     shares = np.maximum(shares.astype(np.float32) @ to_bins, 0)
+    between_power = np.where(unpitched, UNPITCHED_POWER, BETWEEN_POWER).astype(np.float32)[:, None]
     root = np.sqrt(_HANN)
     spectra = sum(
         fft.rfft(sliding_window_view(np.pad(part, (STEP, 0)), _WINDOW)[::STEP] * root)
         * shares**power
-        for part, power in ((harmonics, HARMONIC_POWER), (between, BETWEEN_POWER))
+        for part, power in ((harmonics, HARMONIC_POWER), (between, between_power))
     )
     grains = fft.irfft(spectra) * root
     grains[:-1, STEP:] += grains[1:, :STEP]

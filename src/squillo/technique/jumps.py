@@ -1,6 +1,6 @@
 """Quick jumps of pitch, and the named measures that tell a register break from a sung leap.
 
-Each measure compares the two sides of a jump, the higher less the lower, so that a flip into
+A change is that from the lower side of a jump to the higher, so that a flip into
 falsetto and the drop back out of it look alike.
 """
 
@@ -11,7 +11,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from squillo.listening.frames import SOUNDS, Frames
 from squillo.listening.harmonics import FRAMES_PER_ROW, Harmonics, to_db, to_power
-from squillo.technique.contour import voice_level_db
 from squillo.units import BoolArray, FloatArray, IntArray, hz_to_midi, runs
 
 # A wide vibrato moves by less than this in 60 ms, and no voice flips by more than the second.
@@ -26,10 +25,10 @@ _LANDING = slice(1, 4)
 _SAME_PITCH_SEMITONES = 1.3
 _FEWEST_FRAMES = 3
 _PAD = int(_SIDE[-1]) + 1
+_WORDS_REACH = 100
 _RANGE_SHARE = 0.15
 _HARMONICS = 32
-_UPPER_HZ = (1500.0, 4000.0)
-_VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")
+_CONSONANT = SOUNDS.index("consonant")
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,8 @@ def find_jumps(frames: Frames, harmonics: Harmonics) -> Jumps:
     sides, on, measurable = sides[order], on[order], measurable[order]
     inside = np.clip(sides - _PAD, 0, len(frames) - 1)
     measures = {
-        "rises": (after > before).astype(float),
-        "under_range": _under_range(heard, np.minimum(before, after)),
-        **_movement(midi, heard, at, sides, on),
-        **_continuity(frames, at - _PAD, inside, on),
+        **_movement(midi, heard, at, before, after),
+        **_hearing(frames, at - _PAD, inside, on),
         **_balance(harmonics, inside // FRAMES_PER_ROW, measurable),
     }
     return Jumps(at - _PAD, before, after, measures)
@@ -93,80 +90,55 @@ def _steepest(midi: FloatArray) -> IntArray:
     return np.asarray(large[(speed[large] > earlier) & (speed[large] >= later)])
 
 
-def _under_range(midi: FloatArray, low_midi: FloatArray) -> FloatArray:
-    """Give how far each pitch lies under most of the take, as a creak or a bass line would."""
-    floor = np.nanquantile(midi, _RANGE_SHARE) if len(low_midi) else 0.0
-    return np.asarray(np.clip(floor - low_midi, 0, 12))
-
-
 def _mean(values: FloatArray, chosen: BoolArray) -> FloatArray:
     return np.asarray(np.where(chosen, values, 0).sum(axis=-1) / chosen.sum(axis=-1))
 
 
 def _movement(
-    midi: FloatArray, heard: FloatArray, at: IntArray, sides: IntArray, on: BoolArray
+    midi: FloatArray, heard: FloatArray, at: IntArray, before: FloatArray, after: FloatArray
 ) -> dict[str, FloatArray]:
-    low, high = centres = _mean(midi[sides], on)
-    size = np.maximum(high - low, 1)
-    path = midi[at[:, None] + np.arange(-8, 9)]
-    under_way = np.abs(path - ((low + high) / 2)[:, None]) < 0.35 * size[:, None]
-    unsteady = np.sqrt(_mean((midi[sides] - centres[..., None]) ** 2, on))
+    size = np.maximum(np.abs(after - before), 1)
+    from_halfway = np.abs(midi[at[:, None] + np.arange(-8, 9)] - ((before + after) / 2)[:, None])
+    floor = np.nanquantile(heard, _RANGE_SHARE) if len(at) else 0.0
     return {
         "semitones": size,
-        "low_midi": low,
-        "from_octave": np.minimum(np.abs(size - 12), 1),
-        "share_in_20_ms": np.minimum(np.abs(midi[at + 1] - midi[at - 1]) / size, 1.2),
         "share_in_40_ms": np.minimum(np.abs(midi[at + 2] - midi[at - 2]) / size, 1.2),
-        "frames_under_way": under_way.sum(axis=1),
+        "frames_under_way": (from_halfway < 0.35 * size[:, None]).sum(axis=1),
         "frames_unvoiced": np.isnan(heard[at[:, None] + np.arange(-4, 5)]).sum(axis=1),
-        "frames_low": on[0].sum(axis=1),
-        "frames_high": on[1].sum(axis=1),
-        "unsteady_low": unsteady[0],
-        "unsteady_high": unsteady[1],
+        # A creak, or a slip of the tracker to the bass line, lands under most of the take.
+        "under_range": np.clip(floor - np.minimum(before, after), 0, 12),
     }
 
 
-def _continuity(
-    frames: Frames, at: IntArray, sides: IntArray, on: BoolArray
-) -> dict[str, FloatArray]:
-    level_db = voice_level_db(frames)
-    across = np.clip(at[:, None] + np.arange(-3, 4), 0, len(frames) - 1)
-    low_db, high_db = _mean(level_db[sides], on)
+def _hearing(frames: Frames, at: IntArray, sides: IntArray, on: BoolArray) -> dict[str, FloatArray]:
+    """Give what the network makes of the jump. A nasal has a strong first harmonic too."""
+
+    def around(values: FloatArray, reach: int) -> FloatArray:
+        near = values.take(at[:, None] + np.arange(-reach, reach + 1), mode="clip")
+        return np.asarray(near.mean(axis=1))
+
+    consonant = frames.sounds[:, _CONSONANT]
     return {
-        "level_change_db": np.clip(high_db - low_db, -25, 25),
-        "dip_db": np.clip(np.minimum(low_db, high_db) - level_db[across].min(axis=1), -5, 30),
-        "consonant": frames.sounds[across, _CONSONANT].mean(axis=1),
+        "consonant_low": _mean(consonant[sides[0]], on[0]),
+        "consonant_high": _mean(consonant[sides[1]], on[1]),
+        "consonant_around": around(consonant, _WORDS_REACH),
+        "music": around(frames.music, _REACH),
+        "overlap": around(frames.overlap, _REACH),
         "in_note": _mean(frames.in_note[sides], on).min(axis=0),
-        "overlap": frames.overlap[across].mean(axis=1),
-        "vowel": _mean(frames.sounds[sides, _VOWEL], on).min(axis=0),
         "pitch_confidence": _mean(frames.confidence[sides], on).min(axis=0),
         "voice_share": _mean(frames.voice_share[sides], on).min(axis=0),
     }
 
 
 def _balance(harmonics: Harmonics, rows: IntArray, chosen: BoolArray) -> dict[str, FloatArray]:
-    def side_power(level_db: FloatArray) -> FloatArray:
-        """Give the mean over each side's rows, (2, jumps, harmonics)."""
-        powers = to_power(level_db[rows, :_HARMONICS]) * chosen[..., None]
-        return np.asarray(powers.sum(axis=2) / chosen.sum(axis=-1)[..., None])
-
     def ratio_db(power: FloatArray, other: FloatArray) -> FloatArray:
         return np.asarray(np.clip(to_db(power) - to_db(other), -60, 45))
 
-    power, noise = side_power(harmonics.level_db), side_power(harmonics.noise_db)
-    hz = _mean(harmonics.pitch_hz[rows], chosen)[..., None] * np.arange(1, _HARMONICS + 1)
-    total = power.sum(axis=-1)
-    upper = (power * ((hz > _UPPER_HZ[0]) & (hz < _UPPER_HZ[1]))).sum(axis=-1)
-    by_side = {
-        "first_over_rest": ratio_db(power[..., 0], power[..., 1:].sum(axis=-1)),
-        "first_over_second": ratio_db(power[..., 0], power[..., 1]),
-        "third_and_up": ratio_db(power[..., 2:].sum(axis=-1), total),
-        "upper_band": ratio_db(upper, total),
-        # A pitch heard an octave low has no odd harmonics, and one heard high has "noise" between.
-        "odd_over_even": ratio_db(power[..., 0:8:2].sum(axis=-1), power[..., 1:8:2].sum(axis=-1)),
-        "clarity": np.minimum(ratio_db(total, noise[..., :6].sum(axis=-1)), 20),
-    }
+    power = (to_power(harmonics.level_db[rows, :_HARMONICS]) * chosen[..., None]).sum(axis=2)
+    first = ratio_db(power[..., 0], power[..., 1:].sum(axis=-1))
+    upper = ratio_db(power[..., 2:].sum(axis=-1), power.sum(axis=-1))
     return {
-        **{f"{name}_low_db": low for name, (low, _) in by_side.items()},
-        **{f"{name}_change_db": high - low for name, (low, high) in by_side.items()},
+        "first_over_rest_low_db": first[0],
+        "first_over_rest_change_db": first[1] - first[0],
+        "third_and_up_change_db": upper[1] - upper[0],
     }

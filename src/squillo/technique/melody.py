@@ -24,6 +24,8 @@ from squillo.units import FloatArray, hz_to_midi
 
 # A note that starts this soon after another comes from it with no consonant or rest.
 _JOINED_S = 0.04
+# Music more than 15 dB under the voice may be next door, and is not what the singer follows.
+_FAINT_BAND_SHARE = 0.97
 
 
 def judge_melody(
@@ -49,7 +51,9 @@ def judge_melody(
         bool(v and v.rate_hz) or is_settled(off)
         for v, off in zip(vibratos, offs_cents, strict=True)
     ]
-    intonation = measure_intonation(sung, band if analysis.accompanied else None, a4_hz, settled)
+    share = middle(frames.voice_share[~np.isnan(cents)])
+    followed = analysis.accompanied and share < _FAINT_BAND_SHARE
+    intonation = measure_intonation(sung, band if followed else None, a4_hz, settled)
     for place, (index, note) in enumerate(zip(judged, sung, strict=True)):
         vibrato, before = vibratos[place], sung[place - 1] if place else None
         notes[index] = note.replace(

@@ -15,7 +15,7 @@ from squillo.units import HOP_S
 
 CLASSIFIER = "breaks.json"
 # Under a half, because a missed break leaves a singer without help.
-BREAK_CHANCE = 0.4
+BREAK_CHANCE = 0.45
 # With less singing than this, the absence of a break says nothing.
 SHORTEST_SINGING_S = 0.5
 # The share of breaks that are found, on imposed ones.

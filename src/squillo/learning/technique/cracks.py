@@ -1,8 +1,8 @@
 """Register breaks and sung leaps, imposed on real voices.
 
 The pitch is moved by laying the voice's own cycles closer together or further apart, which keeps
-its vowel. A break is quick, and thins or thickens the tone as it goes. A leap is slower or leaves
-the tone alone, and shows a classifier that the alteration itself is no break.
+its vowel. A break is quick, and thins or thickens the tone as it goes. A leap is slower, and may
+change the tone as much as a new vowel or a well-blended register would.
 """
 
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def impose_jumps(
         size = min(rng.uniform(3, 13), room)
         chosen_s = _edges(start * HOP_S, end * HOP_S, rng, quick=breaks) if size >= 3 else []
         for index, edge_s in enumerate(chosen_s):
-            width_s = rng.uniform(0.015, 0.08) if breaks else rng.uniform(0.09, 0.25)
+            width_s = rng.uniform(0.015, 0.08) if breaks else rng.uniform(0.1, 0.25)
             reach = round(width_s * SAMPLE_RATE / 2)
             first = max(0, round(edge_s * SAMPLE_RATE) - reach)
             part = slice(first, min(len(samples), (end + 2) * HOP))
@@ -56,7 +56,7 @@ def impose_jumps(
     moved = move_pitch(samples, pitch_hz, semitones)
     moved_hz = pitch_hz * 2 ** (np.resize(semitones[::HOP], len(pitch_hz)) / 12)
     # A lighter register has a stronger first harmonic, a steeper spectrum, or both.
-    change_db, steeper = rng.uniform(10, 26) if breaks else rng.uniform(0, 4), rng.random()
+    change_db, steeper = rng.uniform(10 if breaks else 0, 26), rng.random()
     thin = moved + (10 ** ((1 - steeper) * change_db / 20) - 1) * _first_harmonic(moved, moved_hz)
     amounts = 1.6 * steeper * change_db, rng.uniform(-40, -8), int(rng.integers(1000))
     thin = make_breathy(thin, moved_hz, *amounts)

@@ -77,7 +77,7 @@ def jump_examples(data: Path, model: Model) -> Iterator[Cases]:
             "sung": Altered(take.samples, []),
             "breaks": impose_jumps(take.samples, vowels_hz, rng, breaks=True),
         }
-        if rng.random() < 0.3:
+        if rng.random() < 0.4:
             versions["leaps"] = impose_jumps(take.samples, vowels_hz, rng, breaks=False)
         for version, altered in versions.items():
             setting, samples = record(altered.samples, backings, rng, least=2 * (version == "sung"))

@@ -1,6 +1,6 @@
 """Fitting the classifiers of register breaks and of speech, and scoring them on unheard singers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -25,6 +25,7 @@ class Recipe:
     labels: tuple[str, str]  # the reference label first
     terms: Sequence[str]
     inverse_penalty: float
+    blur: Mapping[str, float]  # noise to add to a measure while fitting, as a standard deviation
 
 
 def _with_products(*names: str) -> list[str]:
@@ -34,18 +35,39 @@ def _with_products(*names: str) -> list[str]:
 BREAKS = Recipe(
     registration.CLASSIFIER,
     ("leap", "break"),
-    _with_products(
-        "semitones",
-        "share_in_40_ms",
-        "frames_under_way",
-        "frames_unvoiced",
-        "first_over_rest_low_db",
-        "first_over_rest_change_db",
-        "third_and_up_change_db",
-    ),
+    # With more measures of the tone, it learns how breaks were imposed and misses real ones.
+    [
+        *_with_products(
+            "semitones",
+            "share_in_40_ms",
+            "frames_under_way",
+            "frames_unvoiced",
+            "first_over_rest_low_db",
+            "first_over_rest_change_db",
+            "third_and_up_change_db",
+            "pitch_confidence",
+            "consonant_around",
+        ),
+        "under_range",
+        "consonant_low",
+        "consonant_high",
+        "consonant_around*consonant_high",
+        "music",
+        "overlap",
+        "in_note",
+        "voice_share",
+    ],
     0.1,
+    {},
 )
-SPEECH = Recipe(speech.CLASSIFIER, ("sung", "spoken"), ("network", "steady", "long_vowels"), 0.1)
+# The network was trained on these voices, and is far surer of them than it will be of others.
+SPEECH = Recipe(
+    speech.CLASSIFIER,
+    ("sung", "spoken"),
+    ("network", "steady", "long_vowels"),
+    0.1,
+    {"network": 3.0},
+)
 
 
 def fit_melody(data: Path, model_folder: Path) -> None:
@@ -59,8 +81,9 @@ def fit(recipe: Recipe, examples: Sequence[Cases]) -> Classifier:
     """Fit one classifier."""
     table = np.concatenate([tabulate(each.measures, recipe.terms) for each in examples])
     targets = np.concatenate([each.labels for each in examples]).astype(int)
-    weights = np.ones(len(targets))
-    return regress(table, recipe.terms, recipe.labels, targets, weights, recipe.inverse_penalty)
+    blur = np.array([recipe.blur.get(term, 0.0) for term in recipe.terms])
+    table = table + blur * np.random.default_rng(0).standard_normal(table.shape)
+    return regress(table, recipe.terms, recipe.labels, targets, None, recipe.inverse_penalty)
 
 
 def unheard_evidence(recipe: Recipe, examples: Sequence[Cases]) -> list[FloatArray]:
