@@ -98,6 +98,14 @@ def test_a_few_notes_in_a_long_piece_of_music_are_not_coached_unless_chosen(take
     assert coach(stray.replace(accompanied=False)).singing_heard
 
 
+def test_a_note_is_not_both_the_model_and_the_fault(faulty):
+    lesson = coach(faulty("off_centre", summary={"vibrato": None}), "classical")
+    assert [moment.note for moment in lesson.work_on[0].moments] == [0, 1, 2]
+    assert lesson.strength.moments  # all three are cited, so they stay
+    lesson = coach(faulty("off_centre", tune=(55, 56, 57, 59, 61, 62, 63, 64)), "classical")
+    assert [moment.note for moment in lesson.strength.moments] == [1]
+
+
 def test_the_surer_fault_comes_first(faulty):
     unsure = faulty("pressed", "vibrato_wide", summary={"confidence": {"phonation": 0.8}})
     assert ids(coach(unsure, "classical").work_on) == ["vibrato_wide", "pressed"]

@@ -21,7 +21,7 @@ def found(analysis, name, style="classical"):
         ("flat", "about 25 cents under"),
         ("flat_top", "From F#4 upwards your notes are about 30 cents flat"),
         ("drift_down", "sinks by about 80 cents"),
-        ("sagging_ends", "all 3 phrases, by about 90 cents"),
+        ("sagging_ends", "all 3 held endings, by about 90 cents"),
     ],
 )
 def test_the_evidence_is_what_was_measured(faulty, name, evidence):

@@ -19,7 +19,7 @@ from squillo.coaching.lesson import (
 )
 from squillo.coaching.take import CANNOT_TELL, SURE_ENOUGH, Observation, Reading, Take, sung_s
 from squillo.coaching.topics import TOPICS
-from squillo.coaching.topics.intonation import LOOSE_CENTS
+from squillo.coaching.topics.intonation import BORDERLINE
 from squillo.coaching.topics.registration import WIDE_SEMITONES
 from squillo.coaching.topics.vibrato import LONG_NOTE_S
 from squillo.coaching.words import clock, length
@@ -102,13 +102,13 @@ def coach(
     # Praise is plainer when it isn't about the very thing that needs work.
     praise = [good for good in strengths if book.finding[good.id].weight >= _NOTEWORTHY]
     praise.sort(key=lambda good: any(good.topic == fault.topic for fault in work_on))
-    gap = _gap(take)
+    gap = _gap(take, readings)
     step = None if work_on or (offered and gap != "loose_tuning") else book.next_step[gap]
     lesson = {
         "singing_heard": True,
         "headline": _headline(take, len(work_on), len(offered)),
         "sung_range": _sung_range(take),
-        "strength": next(iter(praise or strengths), None),
+        "strength": _apart((praise or strengths)[0], work_on + offered) if strengths else None,
         "work_on": work_on,
         "choices": offered,
         "more": [f for f in faults + choices if f not in work_on + offered] + praise[1:],
@@ -207,6 +207,13 @@ def _ready(faults: list[Finding], book: Book) -> list[Finding]:
     return ready or faults
 
 
+def _apart(strength: Finding, others: list[Finding]) -> Finding:
+    """Don't hold up as a model a moment that is about to be criticised, if there are others."""
+    cited = {(each.start_s, each.end_s) for finding in others for each in finding.moments}
+    clear = [each for each in strength.moments if (each.start_s, each.end_s) not in cited]
+    return strength.model_copy(update={"moments": clear or strength.moments})
+
+
 def _one_a_topic(findings: list[Finding]) -> list[Finding]:
     first: dict[Topic, Finding] = {}
     for finding in findings:
@@ -235,9 +242,9 @@ def _criterion(topic: Topic, reading: Reading, findings: list[Finding], book: Bo
     )
 
 
-def _gap(take: Take) -> Gap:
+def _gap(take: Take, readings: dict[Topic, Reading]) -> Gap:
     """Name what the take didn't show."""
-    if (take.summary.intonation_cents or 0) >= LOOSE_CENTS:
+    if readings["intonation"].verdict.startswith(BORDERLINE):
         return "loose_tuning"
     if max(note.duration_s for note in take.notes) < LONG_NOTE_S:
         return "no_long_notes"

@@ -28,7 +28,7 @@ FACTS: dict[str, tuple[str, ...]] = {
 _TOLERATED_CENTS, _AUDIBLE_CENTS = 25, 30
 # Mean errors. At the first, one note in ten is audibly off, and at the second one in four.
 _GOOD_CENTS = 14
-LOOSE_CENTS = 22
+_LOOSE_CENTS = 22
 # The size of a normal error varies by this share of its mean.
 _ERROR_SPREAD = 0.76
 # A lean to one side is heard against an instrument sooner than a scatter is.
@@ -43,6 +43,7 @@ _SCOOP_CENTS = 100
 _DRIFT_HEARD_S = 4.0
 _RUN_NOTES, _RUN_GAP_S = 4, 1.0
 _LEANS = {"flat": "a little flat", "sharp": "a little sharp", "between_keys": "between keys"}
+BORDERLINE = "a little loose"
 _HABITS = {"drift_down": "key sinks", "drift_up": "key rises", "scoops": "with slides"}
 
 
@@ -89,7 +90,7 @@ def _centring(take: Take, error: float) -> Reading:
         centred = [note for note in notes if abs(_error(note)) <= _GOOD_CENTS] or notes
         seen = Observation("in_tune", facts, take.clearest(centred), sampled * (1 - loose))
         return Reading("centred", detail, [seen])
-    verdict = "mostly centred" if error < LOOSE_CENTS else "a little loose"
+    verdict = "mostly centred" if error < _LOOSE_CENTS else BORDERLINE
     return Reading(verdict, detail, _tuned_run(take, notes))
 
 

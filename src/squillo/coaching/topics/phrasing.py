@@ -46,6 +46,8 @@ def read(take: Take) -> Reading:
     verdict = verdicts.get(found[0].id, counted(len(take.phrases), "phrase"))
     subject = "The longest phrase" if len(take.phrases) > 1 else "It"
     lead = f"Vowels fill {found[0].facts['share']}. " if "share" in found[0].facts else ""
+    if longest.duration_s > _LONG_PHRASE_S[1]:
+        return Reading(verdict, f"{lead}Some breaths may have been too quiet to hear.", found)
     return Reading(verdict, f"{lead}{subject} lasts {length['length']} seconds.", found)
 
 
@@ -60,7 +62,7 @@ def _sagging(take: Take) -> list[Observation]:
     if len(sagging) < max(2, len(measured) / 2):
         return []
     facts = {
-        "phrases": share_of(len(sagging), len(measured), "phrase"),
+        "phrases": share_of(len(sagging), len(measured), "held ending"),
         "depth": cents(median(map(_sag, sagging))),
     }
     moments = distinct(
