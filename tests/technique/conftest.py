@@ -47,7 +47,9 @@ def _hear(take, samples=None, voice_share=1.0):
 
 def _judge(take, samples=None, voice_share=1.0, **fields):
     fields = {"quality": Quality(bandwidth_hz=8000), "accompanied": voice_share < 1} | fields
-    heard = _hear(take, samples, voice_share)
+    samples = take.samples if samples is None else samples
+    room_tone = 2e-5 * np.random.default_rng(0).standard_normal(len(samples))
+    heard = _hear(take, samples + room_tone, voice_share)
     analysis = judge_tone(take.truth.replace(**fields), *heard, SHIPPED)
     return analysis.replace(summary=summarise(analysis))
 

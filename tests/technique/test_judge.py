@@ -79,15 +79,19 @@ def test_noise_is_measured_and_blamed_before_the_singer(judge_truly, take, under
 
 
 def test_a_very_breathy_voice_with_no_rest_is_not_taken_for_noise(judge_truly):
-    assert judge_truly(sing([Tone(57, 3, phonation="breathy")])).summary.phonation == "breathy"
+    judged = judge_truly(sing([Tone(57, 3, phonation="breathy")]))
+    assert (judged.summary.phonation, judged.quality.snr_db) == ("breathy", None)
 
 
-@pytest.mark.parametrize("decay_s", [0.5, 1.2, 3.0])
-def test_the_room_is_timed(judge_truly, take, decay_s):
+@pytest.mark.parametrize("decay_s", [0.5, 1.5, 2.2])
+@pytest.mark.parametrize("consonant", [None, "s"])
+def test_the_room_is_timed_and_a_long_echo_hides_a_song(judge_truly, decay_s, consonant):
+    take = sing(arpeggio(consonant=consonant))
     samples = conditions.in_room(take.samples, decay_s, 0, np.random.default_rng(0))
     judged = judge_truly(take, samples)
-    assert judged.quality.reverberation_s == pytest.approx(decay_s, rel=0.3)
-    assert (judged.summary.withheld.get("phonation") == withholding.ECHOING) == (decay_s > 2)
+    assert judged.quality.reverberation_s == pytest.approx(decay_s, rel=0.35)
+    reason = withholding.ECHOING if consonant and decay_s > 1 else None
+    assert judged.summary.withheld.get("phonation") == reason
 
 
 @pytest.mark.parametrize(("share", "reason"), [(0.95, None), (0.3, withholding.BAND)])

@@ -21,6 +21,7 @@ from squillo.units import FloatArray
 HALF_EVIDENCE_S = 0.3
 # No single note, such as one at a wrong octave, may outvote many.
 MOST_EVIDENCE = 8.0
+MOST_CONFIDENCE = 0.99
 
 
 class Term(BaseModel):
@@ -106,7 +107,8 @@ def note_weights(durations_s: FloatArray) -> FloatArray:
 def decide(evidence: FloatArray, sung_s: FloatArray, labels: Sequence[str]) -> list[Verdict]:
     """Give the verdict on each case. `labels` starts with the reference label."""
     chances = probabilities(evidence, sung_s)
-    pairs = zip(chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
+    surest = np.minimum(chances.max(axis=1), MOST_CONFIDENCE)
+    pairs = zip(chances.argmax(axis=1).tolist(), surest.tolist(), strict=True)
     return [Verdict(labels[best], confidence) for best, confidence in pairs]
 
 

@@ -41,7 +41,7 @@ _UNMASKED_DB = 12.0
 _RING_STORED_HZ = (2400, 3600)
 # Rumble and hum lie under the evidence for any verdict, so noise is counted from 350 Hz up.
 _NOISE_HZ = (350, 7600)
-# A shorter decay is the singer's own release, and a longer one withholds the verdict.
+# A shorter decay is the singer's own release, and the fit heard few longer ones.
 _ECHO_RANGE_S = (0.3, 1.5)
 _CHUNK_ROWS = 2048
 _VOWEL, _CONSONANT = SOUNDS.index("vowel"), SOUNDS.index("consonant")

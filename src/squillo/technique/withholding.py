@@ -30,33 +30,34 @@ ECHOING = "The room's echo hides this. Come closer to the microphone, or try a s
 
 @dataclass(frozen=True)
 class Limits:
-    """The worst recording on which a verdict is still given."""
+    """The worst recording on which a verdict is still given.
+
+    A pair holds the limits for an exercise on one vowel and for a song, whose short, changing
+    notes suffer more from a band and from their own echo.
+    """
 
     bandwidth_hz: float
     clipped_share: float
-    voice_to_music_db: float
     snr_db: float
-    reverberation_s: float
-    reverberation_with_words_s: float  # the echo of quick notes falls between the harmonics
+    voice_to_music_db: tuple[float, float]
+    reverberation_s: tuple[float, float]
 
 
-PHONATION_LIMITS = Limits(4400, 0.05, 1, 18, 2.5, 1.2)
-RESONANCE_LIMITS = Limits(5200, 0.05, 0, 13, 3.5, 3.5)
+PHONATION_LIMITS = Limits(4400, 0.1, snr_db=18, voice_to_music_db=(1, 3.5), reverberation_s=(3, 1))
+RESONANCE_LIMITS = Limits(5200, 0.1, snr_db=13, voice_to_music_db=(-1, -1), reverberation_s=(3, 3))
 # One sample in a thousand is a run of flattened peaks, not a stray one.
 _NOTICED_CLIPPING = 0.001
 
 
 def hidden_by_recording(conditions: Conditions, limits: Limits) -> dict[str, BoolArray]:
     """Give each reason with the notes to which it applies, (notes,), the plainest cause first."""
-    longest_s = np.where(
-        conditions.words, limits.reverberation_with_words_s, limits.reverberation_s
-    )
+    kind = conditions.words.astype(np.intp)
     return {
-        NARROW: np.full(len(longest_s), conditions.bandwidth_hz < limits.bandwidth_hz),
+        NARROW: np.full(len(kind), conditions.bandwidth_hz < limits.bandwidth_hz),
         CLIPPED: conditions.clipped_share > limits.clipped_share,
-        BAND: conditions.voice_to_music_db < limits.voice_to_music_db,
+        BAND: conditions.voice_to_music_db < np.take(limits.voice_to_music_db, kind),
         NOISY: conditions.snr_db < limits.snr_db,
-        ECHOING: conditions.reverberation_s > longest_s,
+        ECHOING: conditions.reverberation_s > np.take(limits.reverberation_s, kind),
     }
 
 

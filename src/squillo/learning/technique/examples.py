@@ -11,6 +11,7 @@ import numpy as np
 from squillo import audio
 from squillo.analysis import Analysis
 from squillo.learning.datasets import mir1k
+from squillo.learning.datasets.catalogue import INSTRUMENTALS
 from squillo.learning.technique import alterations, conditions
 from squillo.learning.technique.takes import Labelled, labelled_takes
 from squillo.listening.describe import describe
@@ -68,9 +69,15 @@ def backing_tracks(data: Path) -> list[FloatArray]:
     return [take.samples for take in islice(mir1k.backings(data), 0, None, 6)]
 
 
+def varied_backings(data: Path) -> list[FloatArray]:
+    """Add produced instrumentals, whose cymbals and guitars reach far higher than karaoke's."""
+    produced = replace(INSTRUMENTALS, every=3, longest_s=12)
+    return [*backing_tracks(data)[::2], *(take.samples for take in produced(data))]
+
+
 def make_examples(data: Path, model: Model) -> Iterator[Example]:
     """Give every version of every take in which a note was measured."""
-    rng, backings = np.random.default_rng(0), backing_tracks(data)
+    rng, backings = np.random.default_rng(0), varied_backings(data)
     for labelled in labelled_takes(data):
         take = labelled.take
         original = hear(take.samples, model)
@@ -132,7 +139,7 @@ def recorded(
         samples = conditions.in_room(samples, between(0.2, 1.0), between(-1, 14), rng)
     if setting == "band":
         backing = backings[int(rng.integers(len(backings)))]
-        samples = conditions.with_backing(samples, backing, between(5, 18))
+        samples = conditions.with_backing(samples, backing, between(4, 16))
     low_hz, colour_db = (between(80, 350), 2.0) if phone else (between(20, 120), 1.0)
     samples = conditions.through_microphone(samples, low_hz, colour_db, rng)
     under_db = between(20, 55) if phone else between(45, 75)

@@ -164,7 +164,9 @@ def _fit(
         for column, contrast in enumerate(recipe.contrasts):
             label, used = recipe.labels[column + 1], [*map(names.index, contrast.terms), -1]
             weights = np.array([contrast.weights.get(example.group, 0.0) for example in examples])
-            weights *= np.where(doubtful & (truth == recipe.labels[0]), contrast.benefit, 1)
+            weights = weights * np.where(
+                doubtful & (truth == recipe.labels[0]), contrast.benefit, 1
+            )
             cases = chosen & np.isin(truth, [recipe.labels[0], label])
             regression = LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, max_iter=1000)
             regression.fit(inputs[cases][:, used], truth[cases] == label, weights[cases])

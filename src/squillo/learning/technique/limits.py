@@ -8,7 +8,7 @@ import numpy as np
 
 from squillo.analysis import Quality
 from squillo.learning.technique import conditions
-from squillo.learning.technique.examples import Example, backing_tracks, hear, measure_example
+from squillo.learning.technique.examples import Example, hear, measure_example, varied_backings
 from squillo.learning.technique.takes import Labelled, labelled_takes
 from squillo.models import Model
 from squillo.technique.quality import describe_quality, measure_conditions
@@ -34,7 +34,7 @@ def degrade(data: Path, model: Model) -> Iterator[Step]:
     takes = [each for each in every if each.group == "arpeggios"][::2]
     takes += [_without_ring(each) for each in takes if each.resonance][::2]
     takes += [each for each in every if each.group in ("songs", "amateurs")][::8]
-    for fault, (change, amounts) in _faults(backing_tracks(data)).items():
+    for fault, (change, amounts) in _faults(varied_backings(data)).items():
         for amount in amounts:
             step = Step(fault, amount, [], [])
             for each in takes:
