@@ -27,12 +27,12 @@ from squillo.units import SAMPLE_RATE
 def stream(folder: Path) -> None:
     """Score pitch that is fed 20 ms at a time beside the offline pitch."""
     live, offline, audio_s, work_s = Scorer(), Scorer(), 0.0, 0.0
-    for path in find_recordings(folder):
+    for path in find_recordings(folder, []):
         truth, samples = Analysis.load(path.with_suffix(TRUTH_SUFFIX)), read(path)
         offline.add(truth, squillo.analyze(path, only="pitch"))
         tracker, start = LivePitch(load_model()), time.process_time()
-        blocks = np.split(np.pad(samples, (0, 4 * STEP)), range(STEP, len(samples), STEP))
-        pitch = Pitch.from_arrays(np.concatenate([tracker.feed(block) for block in blocks]))
+        blocks = np.split(samples, range(STEP, len(samples), STEP))
+        pitch = Pitch.from_arrays(np.concatenate([*map(tracker.feed, blocks), tracker.finish()]))
         work_s, audio_s = work_s + time.process_time() - start, audio_s + truth.duration_s
         live.add(truth, Analysis(duration_s=truth.duration_s, pitch=pitch))
     for name, scorer in (("streamed", live), ("offline", offline)):

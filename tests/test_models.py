@@ -1,7 +1,9 @@
 import shutil
 
+import numpy as np
 import pytest
 
+import squillo
 from squillo import models
 from squillo.errors import ModelError
 
@@ -38,3 +40,17 @@ def test_a_newer_model_asks_for_an_upgrade(folder):
     (folder / models.MANIFEST).write_text('{"format": 2, "name": "later"}')
     with pytest.raises(ModelError, match="newer squillo"):
         models.load_model(folder)
+
+
+def test_the_name_follows_the_weights_and_the_classifiers(folder):
+    models.write_manifest(folder)
+    assert models.load_model(folder).name == models.load_model().name
+    (folder / "phonation.json").write_text("{}")
+    models.write_manifest(folder)
+    assert models.load_model(folder).name != models.load_model().name
+
+
+def test_last_layers_of_another_network_are_refused(folder):
+    np.savez(folder / models.HEADS, other=np.zeros(3))
+    with pytest.raises(ModelError, match="doesn't fit"):
+        squillo.analyze(np.zeros(8000), sample_rate=8000, model=folder)

@@ -19,9 +19,8 @@ def heard(blocks):
 
 def live(samples, block):
     tracker = LivePitch(load_model())
-    return np.concatenate(
-        [tracker.feed(samples[i : i + block]) for i in range(0, len(samples), block)]
-    )
+    blocks = np.split(samples, range(block, len(samples), block))
+    return np.concatenate([*map(tracker.feed, blocks), tracker.finish()])
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +72,11 @@ def test_live_pitch_answers_each_frame_within_60_ms(medley):
     for end in range(HOP, SAMPLE_RATE, HOP):
         answered += len(tracker.feed(medley[end - HOP : end]))
         assert answered >= end // HOP - 6 + 1
+
+
+@pytest.mark.parametrize("length", [0, 1, 479, 480, 800, 1759, 1760])
+def test_a_finished_stream_has_every_frame(medley, length):
+    assert len(live(medley[:length], 300)) == length // HOP + 1
 
 
 def test_live_pitch_is_the_same_in_any_blocks(medley):

@@ -9,6 +9,7 @@ import typer
 
 from squillo.cli.terminal import tell
 from squillo.errors import OptionError, SquilloError
+from squillo.files import check_folder
 
 
 class Part(StrEnum):
@@ -37,6 +38,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a model from checkouts of public data sets."""
+    check_folder(out)
     if part is not Part.TECHNIQUE:
         if not minutes and not resume:
             raise OptionError("--minutes 0 only exports, so it needs the weights: add --resume.")
@@ -47,6 +49,8 @@ def train(
         train_listener(Plan(data, cache or data / "cache", out, minutes, batch_size, resume), tell)
     if part is not Part.LISTENING:
         from squillo.learning.technique.fit import fit_technique
+        from squillo.models import write_manifest
 
         fit_technique(data, out)
+        write_manifest(out)
     typer.echo(out)

@@ -7,7 +7,7 @@ from squillo.listening.network import probabilities, run_pitch_stage
 from squillo.listening.pitch import fill_frames, find_candidates, refine
 from squillo.listening.spectra import LONG_WINDOW, REACH, STEP
 from squillo.models import Model
-from squillo.units import FloatArray, midi_to_hz
+from squillo.units import HOP, FloatArray, midi_to_hz
 
 # The network's memory and look-ahead, and the step that was last answered.
 _KEPT_STEPS = outputs.PITCH_MEMORY_STEPS + outputs.LOOKAHEAD_STEPS + 1
@@ -19,6 +19,7 @@ class LivePitch:
     def __init__(self, model: Model) -> None:
         """Start a stream at its first sample."""
         self._model = model
+        self._fed = self._answered = 0  # samples and frames
         self._samples: FloatArray = np.zeros(REACH, np.float32)
         self._level_db = spectra.QUIETEST_LEVEL_DB
         self._features: FloatArray = np.zeros((0, spectra.FEATURES), np.float32)
@@ -26,6 +27,17 @@ class LivePitch:
 
     def feed(self, samples: FloatArray) -> FloatArray:
         """Take mono samples at the listening rate, and give the next frames in hertz, or NaN."""
+        self._fed += len(samples)
+        pitch_hz = self._advance(samples)
+        self._answered += len(pitch_hz)
+        return pitch_hz
+
+    def finish(self) -> FloatArray:
+        """End the stream, and give the frames that were waiting for more audio."""
+        waiting = self._fed // HOP + 1 - self._answered
+        return self._advance(np.zeros(LONG_WINDOW + 2 * STEP, np.float32))[:waiting]
+
+    def _advance(self, samples: FloatArray) -> FloatArray:
         self._samples = np.concatenate([self._samples, samples], dtype=np.float32)
         if len(self._samples) < LONG_WINDOW:
             return np.empty(0, np.float32)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from squillo.errors import ModelError
 from squillo.listening.outputs import FRAME_HEADS
-from squillo.models import Model
+from squillo.models import HEADS, Model
 from squillo.units import FloatArray
 
 
@@ -19,7 +20,10 @@ def run_context_stage(model: Model, summary: FloatArray) -> FloatArray:
 
 def probabilities(model: Model, head: str, features: FloatArray) -> FloatArray:
     """Apply a last layer, and give a row for each frame. The mask has a row for each step."""
-    logits = features @ model.heads[f"{head}.weight"].T + model.heads[f"{head}.bias"]
+    try:
+        logits = features @ model.heads[f"{head}.weight"].T + model.heads[f"{head}.bias"]
+    except (KeyError, ValueError) as error:
+        raise ModelError(f"{model.folder / HEADS} doesn't fit the network beside it.") from error
     odds = np.exp(logits.clip(-40, 40))
     if (classes := FRAME_HEADS.get(head, 1)) > 1:
         odds = odds.reshape(-1, classes)

@@ -10,7 +10,7 @@ from squillo.listening.spectra import MEL_BANDS
 LOOKAHEAD_STEPS = 1
 # Path decoding offline also gets the salience as revised this many steps later.
 HINDSIGHT_STEPS = 10
-PITCH_MEMORY_STEPS = 32
+PITCH_MEMORY_STEPS = 39
 CONTEXT_DILATIONS = (1, 2, 4, 8, 16, 32, 64, 1, 2)
 CONTEXT_STEPS = sum(CONTEXT_DILATIONS)
 

@@ -1,5 +1,6 @@
 """Model folders and their loader. The shipped model is the default."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,7 @@ import onnxruntime
 from pydantic import BaseModel, ValidationError
 
 from squillo.errors import ModelError
+from squillo.files import write_text
 from squillo.units import FloatArray
 
 SHIPPED = Path(__file__).parent / "default"
@@ -41,6 +43,18 @@ class Model:
 def load_model(folder: str | PathLike[str] | None = None) -> Model:
     """Load a model folder, or the shipped model."""
     return _shipped() if folder is None else _load(Path(folder))
+
+
+def write_manifest(folder: Path) -> None:
+    """Name a model after its network and its classifiers, so that a refit gets another name."""
+    parts = {folder / name for name in (PITCH_GRAPH, CONTEXT_GRAPH, HEADS)} | {
+        *folder.glob("*.json")
+    }
+    digest = hashlib.sha256(
+        b"".join(path.read_bytes() for path in sorted(parts - {folder / MANIFEST}))
+    )
+    manifest = Manifest(name=f"squillo-{digest.hexdigest()[:8]}")
+    write_text(folder / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
 
 
 @cache

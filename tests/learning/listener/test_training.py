@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 
 pytest.importorskip("torch")
+pytest.importorskip("transformers")
 
 import torch
+import transformers
 
 from squillo.learning.datasets.catalogue import Dataset
 from squillo.learning.datasets.take import Take
-from squillo.learning.listener import columns, mixer, recipe, teacher, training
+from squillo.learning.listener import columns, mixer, preparation, recipe, teacher, training
 from squillo.learning.listener.bank import SAMPLES
 from squillo.learning.listener.checkpoint import load_weights
 from squillo.learning.listener.effects import Dice
 from squillo.learning.listener.losses import losses, total_loss
 from squillo.learning.listener.network import Network
-from squillo.learning.listener.preparation import build_shard
 from squillo.learning.periodicity import track_periodicity
 from squillo.listening import outputs, spectra
 from squillo.listening.network import run_pitch_stage
@@ -24,16 +25,19 @@ CPU = torch.device("cpu")
 
 
 @pytest.fixture(scope="module")
-def shards():
+def catalogue():
     take = sing([event for midi in (50, 55, 59, 62) for event in (Tone(midi, 1, "a"), Rest(0.4))])
     noise = np.random.default_rng(0).normal(size=40_000).astype(np.float32)
     takes = {
         "voice": Take("scale", "singer", take.samples, take.truth),
         **dict.fromkeys(("backing", "lead", "noise", "room"), Take("noise", "nobody", noise)),
     }
-    return {
-        role: build_shard(Dataset(role, 1, lambda _, t=t: [t]), None) for role, t in takes.items()
-    }
+    return {role: Dataset(role, 1, lambda _, t=take: [t]) for role, take in takes.items()}
+
+
+@pytest.fixture(scope="module")
+def shards(catalogue):
+    return {name: preparation.build_shard(dataset, None) for name, dataset in catalogue.items()}
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +72,7 @@ def test_pitch_labels_follow_every_shift_and_swing(mix):
     assert voice.shift.abs().max() > 2
     # A growl reads an octave low, and rightly keeps its label.
     assert np.nanpercentile(np.minimum(error, np.abs(error - 12)), 90, axis=1).max() < 0.3
-    assert np.nanmedian(error, axis=1).max() < 0.05
+    assert np.nanmedian(error) < 0.01
 
 
 def test_the_pitch_stage_looks_no_further_than_it_says(trained):
@@ -83,17 +87,32 @@ def test_the_pitch_stage_looks_no_further_than_it_says(trained):
         assert touched.max() <= 100 + outputs.PITCH_MEMORY_STEPS
 
 
-def test_an_exported_model_hears_what_the_float_network_does(trained, mix, tmp_path, monkeypatch):
+def test_the_command_turns_data_into_a_model_that_hears_like_the_float_network(
+    trained, catalogue, tmp_path, monkeypatch, run_command, request
+):
+    tiny = transformers.Wav2Vec2Config(
+        hidden_size=16, num_attention_heads=1, intermediate_size=16, conv_dim=[8] * 7
+    )
+    transformers.Wav2Vec2Model(tiny).save_pretrained(tmp_path / "speech")
+    monkeypatch.setattr(preparation, "CATALOGUE", catalogue)
     monkeypatch.setattr(recipe, "_CALIBRATION_BATCHES", 1)
-    recipe.write_model(trained, mix, tmp_path)
+    for name, value in {"SPEECH_MODEL": tmp_path / "speech", "_STEPS": 3, "_BATCH": 1}.items():
+        monkeypatch.setattr(teacher, name, value)
+    monkeypatch.setattr(training, "_CHECK_BATCHES", 1)
+    out, weights = tmp_path / "model", request.config.rootpath / "weights" / recipe.CHECKPOINT
+    options = ["--part", "listening", "--minutes", 1e-6, "--batch-size", 1, "--resume", weights]
+    assert run_command("train", tmp_path, "--out", out, *options).status == 0
+    assert (out / recipe.CHECKPOINT).exists()
+    assert np.load(tmp_path / "cache/teacher/heard.npz")["voice"].shape == (560, 9)
+
     take = sing([Rest(0.2), Tone(52, 1), Tone(64, 1, "i")])
     features = features_of(take.samples)
     with torch.no_grad():
         expected = trained.pitch(torch.from_numpy(features)[None]).revised[0, 15:-5].argmax(dim=1)
-    for model in (load_model(tmp_path), load_model()):
+    for model in (load_model(out), load_model()):
         (salience,) = run_pitch_stage(model, features, "revised")
         assert np.mean(np.abs(salience[15:-5].argmax(axis=1) - expected.numpy()) <= 1) > 0.97
-    assert b"network.py" not in (tmp_path / "pitch.onnx").read_bytes()
+    assert b"network.py" not in (out / "pitch.onnx").read_bytes()
 
 
 def test_training_lowers_the_loss_and_saves_weights_that_load(shards, mix, tmp_path, monkeypatch):

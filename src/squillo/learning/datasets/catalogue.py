@@ -15,12 +15,12 @@ from squillo.learning.datasets import (
     rendered,
     ssvd,
     struck,
+    synthetic,
     vocalset,
 )
 from squillo.learning.datasets.plain import AudioFiles, generated
 from squillo.learning.datasets.take import Take, find_files
 from squillo.learning.listener.shard import Role
-from squillo.synthesis import random_take
 
 _SAXOPHONES = "MTG.SoloSax/*/Samples/*_[fmp]_*.flac"
 
@@ -37,13 +37,6 @@ class Dataset:
 
 def _folder(path: Path) -> str:
     return path.parent.name
-
-
-def _synthetic_voices(_data: Path) -> Iterator[Take]:
-    # Seeds under 1,000 are left to the tests.
-    for seed in range(1000, 1600):
-        take = random_take(seed)
-        yield Take(f"synthetic-{seed}", "synthetic", take.samples, take.truth, seed % 50 == 0)
 
 
 def _soundfonts(data: Path) -> list[Path]:
@@ -141,7 +134,7 @@ CATALOGUE = {
     "makam": Dataset("voice", 4, MAKAM),
     "held": Dataset("voice", 4, held.voices),
     "cracked": Dataset("voice", 3, cracked.voices),
-    "synthetic": Dataset("voice", 7, _synthetic_voices),
+    "synthetic": Dataset("voice", 22, synthetic.voices),
     "ravdess-speech": Dataset("voice", 3, RAVDESS_SPEECH, spoken=True),
     "librispeech": Dataset("voice", 6, LIBRISPEECH, spoken=True),
     "emodb": Dataset("voice", 3, EMODB, spoken=True),

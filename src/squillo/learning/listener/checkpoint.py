@@ -7,14 +7,13 @@ import torch
 from torch import nn
 
 from squillo.errors import ModelError
-from squillo.files import replacing
+from squillo.learning.arrays import write_arrays
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
     """Write every weight and running statistic."""
     arrays = {name: values.cpu().numpy() for name, values in network.state_dict().items()}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+    write_arrays(path, arrays)
 
 
 def load_weights(network: nn.Module, path: Path) -> None:

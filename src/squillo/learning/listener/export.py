@@ -11,6 +11,8 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
+from squillo.files import replacing
+from squillo.learning.arrays import write_arrays
 from squillo.learning.listener.network import Layer, Network, PitchOutputs, Residual
 from squillo.models import CONTEXT_GRAPH, HEADS, PITCH_GRAPH
 
@@ -53,16 +55,15 @@ def export_network(network: Network, examples: Tensor, folder: Path) -> None:
         for name, child in parent.named_children():
             if isinstance(child, Layer):
                 setattr(parent, name, _Folded(child).eval())
-    folder.mkdir(parents=True, exist_ok=True)
     _export(network.pitch, examples, PitchOutputs._fields, folder / PITCH_GRAPH)
     _export(network.context, network.pitch(examples).summary, ["features"], folder / CONTEXT_GRAPH)
     heads = {name: values.numpy() for name, values in network.heads.state_dict().items()}
-    np.savez(folder / HEADS, allow_pickle=False, **heads)
+    write_arrays(folder / HEADS, heads)
 
 
 def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], path: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        floats = Path(scratch) / "floats.onnx"
+        floats, quantised = Path(scratch) / "floats.onnx", Path(scratch) / "quantised.onnx"
         torch.onnx.export(
             stage,
             (examples[:1],),
@@ -76,7 +77,7 @@ def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], pat
         )
         quantization.quantize_static(
             floats,
-            path,
+            quantised,
             _Calibration(examples),
             op_types_to_quantize=_QUANTISED,
             per_channel=True,
@@ -87,7 +88,7 @@ def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], pat
                 "TensorQuantOverrides": _weight_ranges(onnx.load(floats).graph),
             },
         )
-    model = onnx.load(path)
+        model = onnx.load(quantised)
     graph = model.graph
     # The exporter notes source paths and stack traces on every part.
     for parts in (
@@ -100,7 +101,8 @@ def _export(stage: nn.Module, examples: Tensor, output_names: Sequence[str], pat
     ):
         for part in parts:
             del part.metadata_props[:]
-    onnx.save(model, path)
+    with replacing(path) as draft:
+        draft.write_bytes(model.SerializeToString())
 
 
 def _weight_ranges(graph: onnx.GraphProto) -> dict[str, list[dict[str, object]]]:

@@ -1,6 +1,7 @@
 """Decode and label the data sets into the training cache."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,16 @@ from squillo.learning.listener.shard import LOUD_RMS, Shard
 from squillo.units import HOP, FloatArray
 
 
-def prepare_cache(data: Path, cache: Path, report: Callable[[str], None]) -> None:
-    """Build each data set's shard that the cache doesn't have yet."""
-    cache.mkdir(parents=True, exist_ok=True)
+def load_shards(data: Path, cache: Path, report: Callable[[str], None]) -> dict[str, Shard]:
+    """Give each data set of the catalogue, building those that the cache doesn't have yet."""
+    shards = {}
     for name, dataset in CATALOGUE.items():
         if not (path := cache / f"{name}.npz").exists():
             shard = build_shard(dataset, data)
             shard.save(path)
             report(f"{name}: {len(shard.ends)} clips, {shard.ends[-1] / 6000:.0f} minutes")
+        shards[name] = replace(Shard.load(path), role=dataset.role, weight=dataset.weight)
+    return shards
 
 
 def build_shard(dataset: Dataset, data: Path) -> Shard:

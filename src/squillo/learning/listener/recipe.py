@@ -1,6 +1,5 @@
 """From checkouts of the data sets to a model folder, in order. Finished caches are reused."""
 
-import hashlib
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,13 +9,13 @@ import numpy as np
 import torch
 
 from squillo import models
-from squillo.files import replacing, write_text
+from squillo.learning.arrays import write_arrays
 from squillo.learning.listener import teacher
 from squillo.learning.listener.checkpoint import load_weights
 from squillo.learning.listener.export import export_network
 from squillo.learning.listener.mixer import SYNTHETIC, Mixer
 from squillo.learning.listener.network import Network
-from squillo.learning.listener.preparation import prepare_cache
+from squillo.learning.listener.preparation import load_shards
 from squillo.learning.listener.shard import Shard
 from squillo.learning.listener.training import train_network
 
@@ -43,49 +42,38 @@ def train_listener(plan: Plan, report: Callable[[str], None]) -> None:
     network = Network().to(device)
     if plan.resume:
         load_weights(network, plan.resume)
-    prepare_cache(plan.data, plan.cache, report)
-    shards = load_cache(plan.cache, device, report)
+    shards = load_shards(plan.data, plan.cache, report)
     if plan.minutes:
-        checkpoint = plan.cache / "checkpoints" / CHECKPOINT
+        shards = _taught(shards, plan.cache / _HEARD, device, report)
+        best = plan.out / CHECKPOINT
         train_network(
-            network,
-            shards,
-            checkpoint,
-            minutes=plan.minutes,
-            batch_size=plan.batch_size,
-            report=report,
+            network, shards, best, minutes=plan.minutes, batch_size=plan.batch_size, report=report
         )
-        load_weights(network, checkpoint)
-        report(f"The float weights are in {checkpoint}.")
-    write_model(network, Mixer(shards, held_out=False, device=device), plan.out)
+        load_weights(network, best)
+    _write_model(network, Mixer(shards, held_out=False, device=device), plan.out)
 
 
-def load_cache(
-    cache: Path, device: torch.device, report: Callable[[str], None]
+def _taught(
+    shards: dict[str, Shard], cached: Path, device: torch.device, report: Callable[[str], None]
 ) -> dict[str, Shard]:
-    """Read the shards, and complete their labels from the teacher, tuning it if need be."""
-    shards = {path.stem: Shard.load(path) for path in sorted(cache.glob("*.npz"))}
-    pupils = [name for name, shard in shards.items() if shard.role == "voice" and name != SYNTHETIC]
-    heard = dict(np.load(cache / _HEARD)) if (cache / _HEARD).exists() else {}
-    if any(len(heard.get(name, ())) != len(shards[name].labels) for name in pupils):
+    """Complete the voices' labels from the teacher, tuning it if the cache can't answer."""
+    pupils = {name: s for name, s in shards.items() if s.role == "voice" and name != SYNTHETIC}
+    heard = dict(np.load(cached)) if cached.exists() else {}
+    if any(len(heard.get(name, ())) != len(shard.labels) for name, shard in pupils.items()):
         tuned = teacher.tune_teacher(shards, device, report)
-        heard = {name: teacher.hear(tuned, shards[name]).astype(np.float16) for name in pupils}
-        with replacing(cache / _HEARD) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, **heard)
-    for name in pupils:
-        labels = teacher.complete_labels(shards[name].labels, heard[name].astype(np.float32))
-        shards[name] = replace(shards[name], labels=labels)
-    return shards
+        heard = {name: teacher.hear(tuned, s).astype(np.float16) for name, s in pupils.items()}
+        write_arrays(cached, heard)
+    return shards | {
+        name: replace(s, labels=teacher.complete_labels(s.labels, heard[name].astype(np.float32)))
+        for name, s in pupils.items()
+    }
 
 
-def write_model(network: Network, mixer: Mixer, folder: Path) -> None:
-    """Export the network into a model folder, and name the model after its weights."""
+def _write_model(network: Network, mixer: Mixer, folder: Path) -> None:
     torch.manual_seed(0)
     examples = [mixer.mix(_CALIBRATION_BATCH).features for _ in range(_CALIBRATION_BATCHES)]
     export_network(network, torch.cat(examples), folder)
     for path in models.SHIPPED.glob("*.json"):
         if not (folder / path.name).exists():
             shutil.copyfile(path, folder / path.name)
-    digest = hashlib.sha256((folder / models.HEADS).read_bytes()).hexdigest()
-    manifest = models.Manifest(name=f"listener-{digest[:8]}")
-    write_text(folder / models.MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+    models.write_manifest(folder)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from squillo.files import replacing
+from squillo.learning.arrays import write_arrays
 from squillo.units import BoolArray, FloatArray, IntArray
 
 Role = Literal["voice", "backing", "lead", "noise", "room"]
@@ -29,8 +29,7 @@ class Shard:
 
     def save(self, path: Path) -> None:
         """Write the shard."""
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, **vars(self))
+        write_arrays(path, vars(self))
 
     @classmethod
     def load(cls, path: Path) -> "Shard":

@@ -17,6 +17,7 @@ from squillo.learning.listener import columns, effects
 from squillo.learning.listener.bank import FRAMES, SAMPLES
 from squillo.learning.listener.losses import choice_loss
 from squillo.learning.listener.mixer import Mixer
+from squillo.learning.listener.network import half_precision
 from squillo.learning.listener.shard import LOUD_RMS, Shard
 from squillo.units import HOP, FloatArray
 
@@ -49,7 +50,7 @@ class Teacher(nn.Module):
 
     def forward(self, samples: Tensor) -> tuple[Tensor, Tensor]:
         """Give the logits of the sounds and of the vowels, each (batch, FRAMES, classes)."""
-        with torch.autocast(samples.device.type, torch.bfloat16):
+        with half_precision(samples.device):
             hidden = self.speech(functional.pad(samples, (_ALIGNMENT, 0))).last_hidden_state
         logits = self.last(hidden.float()).reshape(len(samples), FRAMES, -1)
         return logits[..., :4], logits[..., 4:]
@@ -59,21 +60,19 @@ def tune_teacher(
     shards: Mapping[str, Shard],
     device: torch.device,
     report: Callable[[str], None],
-    speech_model: str = SPEECH_MODEL,
-    steps: int = _STEPS,
 ) -> Teacher:
     """Tune the teacher on what is known of each frame: one sound, or a choice of them."""
     weighted = {
         name: _weighted(shard) for name, shard in shards.items() if shard.role in ("voice", "room")
     }
     mixer, dice = Mixer(weighted, held_out=False, device=device), effects.Dice(_BATCH, device)
-    teacher = Teacher(speech_model).to(device).train()
+    teacher = Teacher(SPEECH_MODEL).to(device).train()
     groups = [{"params": part.parameters()} for part in (teacher.speech, teacher.last)]
     optimiser = torch.optim.AdamW(groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [1e-4, 2e-3], total_steps=steps, pct_start=0.1
+        optimiser, [1e-4, 2e-3], total_steps=_STEPS, pct_start=0.1
     )
-    for step in range(steps):
+    for step in range(_STEPS):
         voice = mixer.voice(dice, dice.uniform(-0.5, 0.5))
         samples = mixer.produce(dice, voice.samples)
         sounds, vowels = teacher(samples + effects.hiss_and_hum(dice) * dice.gain(-65, -25))

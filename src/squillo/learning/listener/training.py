@@ -12,7 +12,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from squillo.learning.listener.checkpoint import save_weights
 from squillo.learning.listener.losses import accuracies, losses, total_loss
 from squillo.learning.listener.mixer import Batch, Mixer
-from squillo.learning.listener.network import Network
+from squillo.learning.listener.network import Network, half_precision
 from squillo.learning.listener.shard import Shard
 
 _LEARNING_RATE, _WEIGHT_DECAY = 1.6e-3, 0.06
@@ -37,8 +37,7 @@ def train_network(
 ) -> None:
     """Train on the network's device, and write the best weights to `checkpoint`."""
     device = next(network.parameters()).device
-    on_gpu = device.type == "cuda"
-    torch.backends.cudnn.benchmark = on_gpu
+    torch.backends.cudnn.benchmark = True
     held_out = Mixer(shards, held_out=True, device=device)
     with torch.random.fork_rng():
         torch.manual_seed(0)
@@ -48,14 +47,17 @@ def train_network(
     optimisers = _optimisers(network.train())
     decay = get_ema_multi_avg_fn(_AVERAGING)  # type: ignore[no-untyped-call]
     average = AveragedModel(network, multi_avg_fn=decay, use_buffers=True)
-    start, checked, best = monotonic(), 0, torch.inf
+    # A run that only gets worse leaves the weights that it started from.
+    save_weights(network, checkpoint)
+    best = _check(average.module, checks)["loss"]
+    start, checked = monotonic(), 0
     for step in count(1):
         done = min(1, (monotonic() - start) / (60 * minutes))
         rate = _LEARNING_RATE * min(1, step / _WARM_UP_STEPS, (1 - done) / _COOLING)
         network.zero_grad()
         batch = next(batches)
         # Not compiled: under torch.compile on CUDA (2.11), the revised salience diverges.
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu or _has_bfloat16()):
+        with half_precision(device):
             logits = network(batch.features)
         torch.autograd.backward(total_loss(losses(logits, batch)))
         nn.utils.clip_grad_norm_(network.parameters(), 5)
@@ -73,11 +75,6 @@ def train_network(
                 save_weights(average.module, checkpoint)
         if done == 1:
             return
-
-
-def _has_bfloat16() -> bool:
-    capabilities = torch.cpu.get_capabilities()
-    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def _batches(mixer: Mixer, size: int) -> Iterator[Batch]:
