@@ -106,6 +106,16 @@ def test_a_note_is_not_both_the_model_and_the_fault(faulty):
     assert [moment.note for moment in lesson.strength.moments] == [1]
 
 
+def test_a_short_passage_claims_only_what_lies_in_it(take):
+    lesson = coach(take(phrase={"sag_cents": 90}), "classical", 2, 3)
+    assert lesson.headline.startswith("One second of singing, on A3.")
+    assert criterion(lesson, "phrasing").detail == "It lasts 1.0 seconds."
+    quick = take().replace(notes=[n.replace(end_s=n.start_s + 0.4) for n in take().notes])
+    brief = coach(quick, None, 1, 1.4)
+    assert brief.headline == "There is too little singing to judge in this passage."
+    assert "longer passage" in brief.notices[-1]
+
+
 def test_the_surer_fault_comes_first(faulty):
     unsure = faulty("pressed", "vibrato_wide", summary={"confidence": {"phonation": 0.8}})
     assert ids(coach(unsure, "classical").work_on) == ["vibrato_wide", "pressed"]

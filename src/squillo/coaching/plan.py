@@ -81,7 +81,7 @@ def coach(
         end_s=take.end_s,
         passage=passage,
         singing_heard=False,
-        headline="No singing was heard" + (" in this passage." if passage else "."),
+        headline=_no_lesson(take) + (" in this passage." if passage else "."),
         notices=[*analysis.notices, _why_no_singing(take)],
     )
     if not _is_singing(take):
@@ -260,7 +260,7 @@ def _sung_range(take: Take) -> VocalRange:
 def _headline(take: Take, faults: int, choices: int) -> str:
     sung = _sung_range(take)
     notes = f"on {sung.low}" if sung.low == sung.high else f"from {sung.low} to {sung.high}"
-    heard = length(sung_s(take.phrases or take.notes)).capitalize()
+    heard = length(min(sung_s(take.phrases or take.notes), take.end_s - take.start_s)).capitalize()
     band = " with accompaniment" if take.analysis.accompanied else ""
     if faults:
         outcome = f"{'One thing' if faults == 1 else 'Two things'} to work on."
@@ -287,7 +287,16 @@ def _notices(take: Take, readings: dict[Topic, Reading], choosing: bool) -> list
     return [*notices, NO_STYLE] if choosing else notices
 
 
+def _no_lesson(take: Take) -> str:
+    """Tell a note or two that were surely sung from none, and from what may be an instrument."""
+    if take.notes and (take.passage or not take.analysis.accompanied):
+        return "There is too little singing to judge"
+    return "No singing was heard"
+
+
 def _why_no_singing(take: Take) -> str:
+    if take.notes and take.passage and take.end_s - take.start_s < _STRAY_S:
+        return "Choose a longer passage, with a few held notes."
     if take.analysis.speech:
         return "The voice here sounds like speech. Sing a phrase, and hold a few of its notes."
     if take.notes and take.analysis.accompanied:
@@ -296,7 +305,7 @@ def _why_no_singing(take: Take) -> str:
             "instrument. If that is you, choose just that passage, or turn the music down."
         )
     if take.notes:
-        return "There is too little to go on. Sing for ten seconds or more, with a few held notes."
+        return "Sing for ten seconds or more, with a few held notes."
     if take.analysis.accompanied:
         return "Only instruments were heard. If you did sing, move closer or turn the music down."
     return "Check that the right microphone is on, and sing about an arm's length from it."

@@ -62,10 +62,19 @@ class Take:
                 sung.append(note)
         return sung
 
-    @property
+    @cached_property
     def phrases(self) -> list[Phrase]:
-        """The phrases."""
-        return self.analysis.phrases or []
+        """The phrases, cut to the passage. One whose end is cut off has no sag."""
+        if not self.passage:
+            return self.analysis.phrases or []
+        return [
+            phrase.replace(
+                start_s=max(phrase.start_s, self.start_s),
+                end_s=min(phrase.end_s, self.end_s),
+                sag_cents=phrase.sag_cents if phrase.end_s <= self.end_s else None,
+            )
+            for phrase in self.analysis.phrases or []
+        ]
 
     @cached_property
     def tuning_semitones(self) -> float:
