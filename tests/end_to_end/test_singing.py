@@ -97,3 +97,10 @@ def test_random_takes_give_sound_documents_close_to_their_truth():
     scores = scorer.scores()
     assert scores["pitch"].figures["overall_accuracy"] > 0.9
     assert scores["notes"].figures["onset_pitch_f"] > 0.8
+
+
+@pytest.mark.parametrize("consonant", "dl")
+def test_a_straight_scale_loses_no_note(hear, consonant):
+    scale = [midi - 0.32 for midi in (60, 62, 64, 65, 67, 69, 71, 72)]
+    analysis = hear([Tone(midi, 0.5, "a", consonant) for midi in scale])
+    assert pitches(analysis) == pytest.approx(scale, abs=0.05)
