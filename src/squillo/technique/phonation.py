@@ -16,8 +16,8 @@ from squillo.units import FloatArray
 FILE = "phonation.json"
 LABELS = ("balanced", *(label for label in get_args(PhonationLabel) if label != "balanced"))
 # A lesson corrects the tone only from this confidence up. On training singers left out of the fit,
-# that keeps wrong corrections of ordinary songs and operatic tones under one in twenty.
-CORRECT_FROM = 0.75
+# that keeps wrong corrections of clean songs and operatic tones under one in twenty.
+CORRECT_FROM = 0.8
 # What a note shows of its evidence, under the names that the document gives it.
 _SHOWN = {
     "first_harmonic_db": "first_harmonic_db",
