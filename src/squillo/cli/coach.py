@@ -96,21 +96,23 @@ def coach(
             comfortable_range=comfortable,
             book=book,
         )
-        if as_json:
-            # ASCII alone survives every shell's redirection.
-            typer.echo(json.dumps(lesson.model_dump(mode="json"), indent=2))
-        else:
-            from rich.console import Console
-
-            from squillo.cli.lesson import print_lesson
-
-            print_lesson(lesson, Console())
+        # First, so that a pager that stops reading the lesson doesn't cost the report.
         if report:
             from squillo.coaching.report import render_report
 
             with progress_bar("Writing the report"):
                 write_text(report, render_report(analysis, lesson, path))
-            tell(f"The report is in {report}")
+    if as_json:
+        # ASCII alone survives every shell's redirection.
+        typer.echo(json.dumps(lesson.model_dump(mode="json"), indent=2))
+    else:
+        from rich.console import Console
+
+        from squillo.cli.lesson import print_lesson
+
+        print_lesson(lesson, Console())
+    if report:
+        tell(f"The report is in {report}")
 
 
 def _check_report(report: Path, file: Path | None) -> None:
