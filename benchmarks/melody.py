@@ -26,7 +26,7 @@ from squillo.learning.technique.melody_fitting import BREAKS, SPEECH, unheard_ev
 from squillo.learning.technique.vibrato_examples import vibrato_examples
 from squillo.models import Model, load_model
 from squillo.technique.classifier import probabilities
-from squillo.technique.registration import BREAK_CHANCE
+from squillo.technique.registration import BREAK_CHANCE, break_chances
 from squillo.technique.speech import SPEECH_CHANCE
 from squillo.units import SAMPLE_RATE, FloatArray
 
@@ -80,7 +80,7 @@ def breaks(data: Path, model: Model) -> None:
     examples = [each for each in jump_examples(data, model) if each.group != "synthetic"]
     totals, sure = defaultdict(lambda: np.zeros(4)), []
     for each, evidence in zip(examples, unheard_evidence(BREAKS, examples), strict=True):
-        chances = 1 / (1 + np.exp(-evidence[:, 0]))
+        chances = break_chances(each.measures, evidence)
         found = chances >= BREAK_CHANCE
         sure += zip(chances[found], each.labels[found], strict=True)
         if each.version == "sung":

@@ -4,31 +4,39 @@ A sung leap, a consonant and a slip of the pitch tracker each look like a break 
 classifier weighs the measures of `jumps` to tell them apart.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from squillo.analysis import Break, Note, PitchRange, Summary
 from squillo.technique.classifier import Classifier
 from squillo.technique.jumps import Jumps
-from squillo.units import HOP_S
+from squillo.units import HOP_S, FloatArray
 
 CLASSIFIER = "breaks.json"
 # Under a half, because a missed break leaves a singer without help.
 BREAK_CHANCE = 0.45
+# Every imposed break that is found covers this much of its jump in 40 ms, or loses its voice.
+QUICK_SHARE = 0.6
 # With less singing than this, the absence of a break says nothing.
 SHORTEST_SINGING_S = 0.5
-# The share of breaks that are found, on imposed ones.
-RECALL = 0.9
+# The share of breaks that are found, on imposed ones in a clean recording.
+RECALL = 0.87
 # Breaks gather where the lower pitches of several lie within this of each other.
 ZONE_SEMITONES = 5.0
 # A crack and the drop back out of it are one event.
 _SAME_EVENT_S = 1.5
 
 
+def break_chances(measures: Mapping[str, FloatArray], evidence: FloatArray) -> FloatArray:
+    """Turn a classifier's log odds, (jumps, 1), into probabilities. A glide is never a break."""
+    glides = (measures["share_in_40_ms"] < QUICK_SHARE) & (measures["frames_unvoiced"] == 0)
+    return np.where(glides, 0.0, 1 / (1 + np.exp(-evidence[:, 0])))
+
+
 def find_breaks(jumps: Jumps, classifier: Classifier) -> list[Break]:
     """Choose the jumps that are breaks."""
-    chances = 1 / (1 + np.exp(-classifier.evidence(jumps.measures)[:, 0]))
+    chances = break_chances(jumps.measures, classifier.evidence(jumps.measures))
     return [
         Break(
             time_s=round(int(jumps.frame[index]) * HOP_S, 2),
