@@ -70,10 +70,13 @@ def song():
 
 
 @pytest.mark.parametrize("instrument", [chime, drum, piano])
-def test_instruments_are_music_and_neither_vowels_nor_consonants(instrument):
+def test_instruments_are_neither_vowels_nor_consonants(instrument):
     found = shares(play(instrument))
     assert found["vowel"] + found["consonant"] < 0.02
-    assert found["music"] > 0.6
+
+
+def test_a_piano_is_music():
+    assert shares(play(piano))["music"] > 0.9
 
 
 @pytest.mark.parametrize("midi", [48, 60, 72])

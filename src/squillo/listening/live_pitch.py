@@ -11,6 +11,8 @@ from squillo.units import HOP, FloatArray, midi_to_hz
 
 # The network's memory and look-ahead, and the step that was last answered.
 _KEPT_STEPS = outputs.PITCH_MEMORY_STEPS + outputs.LOOKAHEAD_STEPS + 1
+# Two thresholds, so that the line doesn't flicker in a held note.
+_TURNS_VOICED, _STAYS_VOICED = 0.5, 0.35
 
 
 class LivePitch:
@@ -19,6 +21,7 @@ class LivePitch:
     def __init__(self, model: Model) -> None:
         """Start a stream at its first sample."""
         self._model = model
+        self._voiced = False
         self._fed = self._answered = 0  # samples and frames
         self._samples: FloatArray = np.zeros(REACH, np.float32)
         self._level_db = spectra.QUIETEST_LEVEL_DB
@@ -52,8 +55,13 @@ class LivePitch:
 
         steps = slice(max(0, answered - 1), -outputs.LOOKAHEAD_STEPS)
         salience, cues = run_pitch_stage(self._model, features, "salience", "live")
-        voiced = probabilities(self._model, "live_voiced", cues[steps]) > 0.5
+        voiced = probabilities(self._model, "live_voiced", cues[steps])
         midi = refine(find_candidates(salience[steps], 1).midi[:, 0], magnitude[steps])
-        contour = fill_frames(midi, voiced[::2], curved=False)
+        contour = fill_frames(midi, voiced[::2] > _STAYS_VOICED, curved=False)
         # A step's second frame waits for the next step.
-        return np.where(voiced, midi_to_hz(contour), np.nan)[min(1, answered) : -1]
+        frames = slice(min(1, answered), -1)
+        sung = []
+        for probability in voiced[frames]:
+            self._voiced = probability > (_STAYS_VOICED if self._voiced else _TURNS_VOICED)
+            sung.append(self._voiced)
+        return np.where(sung, midi_to_hz(contour[frames]), np.nan)

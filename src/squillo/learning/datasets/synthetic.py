@@ -66,10 +66,10 @@ def _steady_take(seed: int, bare_vowel: str | None = None) -> synthesis.Take:
     for _ in range(3):
         swing = Swing(rng.uniform(4, 8), rng.uniform(20, 150)) if rng.random() < 0.25 else None
         tone = Tone(
-            rng.uniform(33, 96),
+            rng.triangular(33, 68, 96) if seed % 2 else rng.uniform(33, 96),
             rng.uniform(0.5, 3),
             bare_vowel or rng.choice(VOWELS),
             vibrato=swing,
         )
-        score += [Rest(rng.uniform(0.1, 1.2)), tone]
+        score += [Rest(rng.uniform(0.1, 2.5)), tone]
     return synthesis.sing([*score, Rest(0.2)], singer, seed=seed)

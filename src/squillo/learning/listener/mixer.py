@@ -128,6 +128,8 @@ class Mixer:
         band, own = self._band(dice, voice, detuning)
         synthetic = self.banks["voice"].within(SYNTHETIC, voice.starts)[:, None]
         vocal, lead = self.produce(dice, dry + second), self._lead(dice, detuning)
+        # Test signals come with no room and no colour.
+        vocal = torch.where(synthetic & dice.chance(0.5), dry + second, vocal)
         return Stems(vocal, labels, overlap, synthetic, band, own, lead, self._noise(dice))
 
     def combine(self, stems: Stems) -> Batch:
