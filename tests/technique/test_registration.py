@@ -61,3 +61,15 @@ def test_no_singing_is_not_smooth():
     assert summarise_registration([], HELD).registration == "smooth"
     assert summarise_registration([], []).registration is None
     assert summarise_registration(None, HELD).registration is None
+
+
+@pytest.mark.parametrize(
+    ("sung_s", "voice_to_music_db", "confidence"), [(120, 0, 0), (10, 0, 0.8), (120, 10, 0.99)]
+)
+def test_breaks_over_a_loud_band_count_only_beyond_its_false_alarms(
+    sung_s, voice_to_music_db, confidence
+):
+    breaks = [Break(time_s=time_s, confidence=0.9) for time_s in (1, 5)]
+    notes = [Note(start_s=0, end_s=sung_s, midi=60)]
+    summary = summarise_registration(breaks, notes, voice_to_music_db)
+    assert summary.confidence["registration"] == confidence

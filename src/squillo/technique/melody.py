@@ -88,12 +88,13 @@ def summarise_melody(analysis: Analysis) -> Summary:
     notes = analysis.notes or []
     reasons = _reasons(notes, analysis.speech or [], analysis.overlap or [])
     sung = [note for note, reason in zip(notes, reasons, strict=True) if reason is None]
+    voice_to_music_db = analysis.quality.voice_to_music_db if analysis.quality else None
     fields: dict[str, Any] = {}
     confidence: dict[str, float | None] = {}
     withheld: dict[str, str] = {}
     for part in (
         summarise_vibrato(sung),
-        registration.summarise_registration(analysis.breaks, sung),
+        registration.summarise_registration(analysis.breaks, sung, voice_to_music_db),
         summarise_intonation(sung),
         summarise_compass(sung),
         summarise_phrasing(analysis.phrases or []),

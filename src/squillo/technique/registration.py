@@ -22,6 +22,9 @@ QUICK_SHARE = 0.6
 SHORTEST_SINGING_S = 0.5
 # The share of breaks that are found, on imposed ones in a clean recording.
 RECALL = 0.87
+# A loud band makes false breaks: 31 in 13 minutes of unaltered training takes at 0 dB, and few
+# from 5 dB up. A take with no more than that proves nothing.
+LOUD_BAND_DB, ALARMS_A_MINUTE_IN_LOUD_BAND = 5.0, 2.4
 # Breaks gather where the lower pitches of several lie within this of each other.
 ZONE_SEMITONES = 5.0
 # A crack and the drop back out of it are one event.
@@ -48,16 +51,22 @@ def find_breaks(jumps: Jumps, classifier: Classifier) -> list[Break]:
     ]
 
 
-def summarise_registration(breaks: Sequence[Break] | None, notes: Sequence[Note]) -> Summary:
+def summarise_registration(
+    breaks: Sequence[Break] | None, notes: Sequence[Note], voice_to_music_db: float | None = None
+) -> Summary:
     """Say whether the voice broke, and where its breaks gather."""
+    sung_s = sum(note.duration_s for note in notes)
     if breaks:
         all_false = np.prod([1 - (found.confidence or 1.0) for found in breaks])
+        if voice_to_music_db is not None and voice_to_music_db < LOUD_BAND_DB:
+            by_chance = ALARMS_A_MINUTE_IN_LOUD_BAND * sung_s / 60
+            all_false = max(all_false, min(1, by_chance / len(breaks)))
         return Summary(
             registration="broken",
             break_zone=_zone(breaks),
             confidence={"registration": round(min(1 - float(all_false), 0.99), 2)},
         )
-    if breaks is None or sum(note.duration_s for note in notes) < SHORTEST_SINGING_S:
+    if breaks is None or sung_s < SHORTEST_SINGING_S:
         reason = "There was too little singing by one voice to listen for register breaks."
         return Summary(withheld={"registration": reason})
     return Summary(registration="smooth", confidence={"registration": RECALL})
