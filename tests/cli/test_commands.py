@@ -152,4 +152,4 @@ def test_coaching_on_a_windows_code_page_imports_nothing_slow(take):
     out, modules = in_a_process("coach", take.rename("歌 é.wav"), PYTHONIOENCODING="cp1252")
     assert "? é.wav" in out.decode("cp1252")
     assert "onnxruntime" in modules
-    assert not modules & {"torch", "sklearn", "scipy.signal", "mir_eval", "fastapi", "jinja2"}
+    assert not modules & {"torch", "sklearn", "scipy", "mir_eval", "fastapi", "jinja2"}

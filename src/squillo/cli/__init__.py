@@ -1,5 +1,6 @@
 """The command line. Each command imports its library when it runs, so that all start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,8 @@ def main() -> None:
     """Run a command. The status is 1 if an input failed and 2 if the call was wrong."""
     # The matrices here are small: more threads only spin, and slow NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A Windows code page lacks most of Unicode.

@@ -14,8 +14,8 @@ from dataclasses import dataclass, fields
 from functools import cache
 
 import numpy as np
+from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from squillo.listening.frames import MARGIN, Passage
 from squillo.units import HOP, HOP_S, SAMPLE_RATE, FloatArray, IntArray
@@ -152,7 +152,7 @@ def _warped_power(
     warped *= fraction
     warped += before
     warped *= window
-    spectrum = fft.rfft(warped, overwrite_x=True)[:, : _CYCLES * (HARMONICS + 1)]
+    spectrum = fft.rfft(warped, norm="forward")[:, : _CYCLES * (HARMONICS + 1)] * warped.shape[1]
     return np.asarray(spectrum.real**2 + spectrum.imag**2)
 
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from squillo.listening.frames import MARGIN, SOUNDS, Passage
 from squillo.listening.spectra import MEL_HZ, STEP

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft
 
 from squillo.units import HOP, SAMPLE_RATE, FloatArray
 
@@ -99,5 +98,6 @@ def transform(samples: FloatArray, level_db: float = QUIETEST_LEVEL_DB) -> Spect
 def _magnitudes(samples: FloatArray, window: FloatArray, fft: int, hop: int) -> FloatArray:
     windows = sliding_window_view(samples, len(window))[::hop]
     padded = np.zeros((len(windows), fft), np.float32)
-    np.multiply(windows, window, out=padded[:, : len(window)])
-    return np.asarray(np.abs(rfft(padded, overwrite_x=True)))
+    np.multiply(windows, window * fft, out=padded[:, : len(window)])
+    # With a norm, NumPy stays in single precision: nearly as fast as SciPy, without its import.
+    return np.asarray(np.abs(np.fft.rfft(padded, norm="forward")))

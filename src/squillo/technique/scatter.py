@@ -9,7 +9,7 @@ the key as it drifts or changes, and says how likely each amount of scatter is.
 from functools import cache
 
 import numpy as np
-from scipy import fft
+from numpy import fft
 
 from squillo.units import FloatArray
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import exp10
 
 from squillo.analysis import Span
 from squillo.listening.frames import SOUNDS, VOWELS, Frames
@@ -64,7 +63,7 @@ class Timbre:
     @property
     def middles(self) -> IntArray:
         """The middle row of each note."""
-        return self.rows[np.cumsum(self.counts) - (self.counts + 1) // 2]
+        return np.asarray(self.rows[np.cumsum(self.counts) - (self.counts + 1) // 2])
 
 
 def measure_timbre(notes: Sequence[Span], frames: Frames, harmonics: Harmonics) -> Timbre:
@@ -118,7 +117,7 @@ def sum_around(values: FloatArray | BoolArray, rows: IntArray) -> FloatArray:
 
 def without_noise(level_db: FloatArray, noise_db: FloatArray) -> FloatArray:
     """Take from harmonics the noise that lies under them: five of every eight bins."""
-    return level_db + to_db(np.maximum(1 - 5 / 8 * exp10((noise_db - level_db) / 10), 0.1))
+    return level_db + to_db(np.maximum(1 - 5 / 8 * np.power(10.0, (noise_db - level_db) / 10), 0.1))
 
 
 def band_sums(values: FloatArray, pitch_hz: FloatArray, edges_hz: Sequence[float]) -> FloatArray:

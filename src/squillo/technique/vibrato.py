@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from squillo.analysis import Note, Summary, Vibrato, VibratoFault, VibratoLabel
 from squillo.technique.contour import middle, weighted_quantile

@@ -31,14 +31,14 @@ def play_struck(minutes: float, seed: int) -> Iterator[FloatArray]:
 
 def _instrument(rng: np.random.Generator) -> list[FloatArray]:
     """Make one tone for each of a few keys."""
-    order = np.arange(1, 21)
+    order = np.arange(1.0, 21.0)
     if rng.random() < 0.65:
         ratios = order * np.sqrt(1 + 10 ** rng.uniform(-6, -3) * order**2)
         gains = np.abs(np.sin(np.pi * order / rng.uniform(2.5, 12))) ** rng.integers(2)
         lowest = rng.integers(36, 70)
     else:
         ratios = np.r_[1, 1 + np.cumsum(rng.uniform(0.5, 3, 19))]
-        gains, lowest = order <= rng.integers(2, 7), rng.integers(55, 92)
+        gains, lowest = np.where(order <= rng.integers(2, 7), 1.0, 0.0), rng.integers(55, 92)
     gains = gains * ratios ** -rng.uniform(0.4, 2.2)
     decays_s = rng.uniform(0.15, 1.1) * ratios ** -rng.uniform(0, 1)
     shape = np.minimum(1, np.minimum(_TIME_S / rng.uniform(1e-4, 0.008), _TIME_S[::-1] / 0.05))
