@@ -49,6 +49,7 @@ def analyze(
         if progress:
             progress((passage.start + len(passage.frames)) * HOP_S, recording.estimated_s)
     frames, facts = Frames.join(heard), recording.facts
+    heard.clear()
 
     analysis = _with_facts(describe(frames, facts.duration_s), facts)
     if judging:

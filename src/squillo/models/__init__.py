@@ -82,6 +82,8 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Cores are shared out by stage, which scales better than by operator.
     options.intra_op_num_threads = 1
+    # A plan for each length of input holds memory, and saves no time here.
+    options.enable_mem_pattern = False
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base

@@ -57,14 +57,14 @@ def summarise_registration(
     """Say whether the voice broke, and where its breaks gather."""
     sung_s = sum(note.duration_s for note in notes)
     if breaks:
-        all_false = np.prod([1 - (found.confidence or 1.0) for found in breaks])
+        all_false = float(np.prod([1 - (found.confidence or 1.0) for found in breaks]))
         if voice_to_music_db is not None and voice_to_music_db < LOUD_BAND_DB:
             by_chance = ALARMS_A_MINUTE_IN_LOUD_BAND * sung_s / 60
             all_false = max(all_false, min(1, by_chance / len(breaks)))
         return Summary(
             registration="broken",
             break_zone=_zone(breaks),
-            confidence={"registration": round(min(1 - float(all_false), 0.99), 2)},
+            confidence={"registration": round(min(1 - all_false, 0.99), 2)},
         )
     if breaks is None or sung_s < SHORTEST_SINGING_S:
         reason = "There was too little singing by one voice to listen for register breaks."
