@@ -1,5 +1,6 @@
 """The command line. Each command imports its library when it runs, so that all start quickly."""
 
+import atexit
 import gc
 import io
 import os
@@ -10,8 +11,9 @@ def main() -> None:
     """Run a command. The status is 1 if an input failed and 2 if the call was wrong."""
     # The matrices here are small: more threads only spin, and slow NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage.
+    # Imports make many objects and no garbage, so collect seldom, and not at all on the way out.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A Windows code page lacks most of Unicode.
